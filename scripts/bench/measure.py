@@ -33,7 +33,7 @@ class Machine:
 
     def __init__(self, folder: Path) -> None:
         # The tests' sandbox is the one definition of a safe environment.
-        sys.path.append(str(ROOT / "tests"))
+        sys.path.append(str(ROOT / "tests/support"))
         box = __import__("sandbox").Sandbox(folder)
         self.home: Path = box.home
         self.project: Path = box.project

@@ -9,11 +9,10 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from parley import Refusal, cli, files, inbox, markdown, scripts, settings
-from parley.agents import processes, runs, worktrees
-from parley.continuity import workspaces
-from parley.council import evolution, personas
+from parley import Refusal, cli, files, inbox, markdown, processes, scripts, settings
+from parley.agents import runs, worktrees
 from parley.hosts import headless
+from parley.personas import catalogue, skill_notes, workspaces
 
 NOBODY = "none"
 UNATTENDED = (
@@ -52,7 +51,7 @@ def prepare(args: argparse.Namespace, project: Path) -> runs.Run:
     for command in args.allow:  # A host may read an empty rule as "any command".
         if not command.strip() or not command.isprintable():
             raise Refusal(f"--allow {command!r} is empty or hides characters; give one plain line")
-    persona = None if args.persona.lower() == NOBODY else personas.find(project, args.persona)
+    persona = None if args.persona.lower() == NOBODY else catalogue.find(project, args.persona)
     host = headless.pick(args.host)
     seconds = args.timeout or settings.number("agents.timeout", 1800) or 1800
     prompt = _prompt(args, project, persona, task)
@@ -81,8 +80,8 @@ def _fenced(text: str) -> str:
     return f"{fence}\n{text.rstrip()}\n{fence}"
 
 
-def _prompt(args: argparse.Namespace, project: Path, persona: personas.Persona | None, task: str) -> str:
-    parts = [(f"Method: {name}", evolution.inlined(personas.skill(project, name))) for name in args.skill]
+def _prompt(args: argparse.Namespace, project: Path, persona: catalogue.Persona | None, task: str) -> str:
+    parts = [(f"Method: {name}", skill_notes.inlined(catalogue.skill(project, name))) for name in args.skill]
     parts += [(f"Context: {markdown.one_line(name)}", _fenced(cli.read_input(name))) for name in args.context]
     if persona:
         parts.insert(0, ("Who you are", persona.body))

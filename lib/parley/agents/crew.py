@@ -12,8 +12,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
-from parley import Refusal, files, places, scripts
-from parley.agents import processes, worktrees
+from parley import Refusal, files, places, processes, scripts
+from parley.agents import worktrees
 
 
 class Finished(NamedTuple):
@@ -65,7 +65,7 @@ class Crew:
             child.kill()
 
 
-class Charge:
+class PidLock:
     """Which process is running a piece of a project's work. A process that has ended holds nothing."""
 
     def __init__(self, project: Path, work: str) -> None:

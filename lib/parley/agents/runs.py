@@ -9,8 +9,8 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
-from parley import Refusal, files, markdown, places, shapes
-from parley.agents import processes, worktrees
+from parley import Refusal, files, markdown, places, processes, shapes
+from parley.agents import worktrees
 
 KEEP_DAYS = 30  # For prompts, logs and answers. run.json stays, since it holds the token counts.
 

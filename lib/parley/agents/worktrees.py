@@ -9,8 +9,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from parley import Refusal, files, git, markdown, places, settings
-from parley.agents import processes
+from parley import Refusal, files, git, markdown, places, processes, settings
 
 # Inside the project, a worktree shares the trust that the user gave its folder in each host.
 FOLDER = ".parley/worktrees"

@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from parley import Refusal, files, fitting, places, redact
-from parley.continuity import standing, workspaces
+from parley.continuity import standing
 from parley.formats import handover, progress
+from parley.personas import workspaces
 
 ROOM = 5800
 MOST_NAMED = 3

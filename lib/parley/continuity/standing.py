@@ -7,8 +7,9 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from parley import Refusal, discussions, files, git, markdown, places, redact
-from parley.discussions import Discussion
+from parley import Refusal, files, git, markdown, places, redact
+from parley.decisions import discussions
+from parley.decisions.discussions import Discussion
 from parley.formats import decision, handover, progress, record
 
 RECORD_FOLDERS = (".discuss", ".council", ".claude/council", "docs/discussions")

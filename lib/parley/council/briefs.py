@@ -7,12 +7,12 @@ from functools import cache
 from pathlib import Path
 
 from parley import Refusal, files, markdown, places
-from parley.building import gates
-from parley.continuity import workspaces
-from parley.council import evolution, modes, personas, scoring, steps, themes, views, votes
-from parley.council.sessions import Sitting
+from parley.council import evolution, modes, scoring, steps, themes, views, votes
+from parley.council.sessions import OpenSession
 from parley.council.state import CHANGE_REQUEST
 from parley.council.views import headed, joined, listed
+from parley.personas import catalogue, skill_notes, workspaces
+from parley.plans import gates
 
 WORKSPACE_ROOM = 12_000
 
@@ -24,7 +24,7 @@ def _engine(project: Path) -> dict[str, str]:
     for layer in reversed(places.layers(project)):
         path = layer / "commands" / themes.ENGINE
         if path.is_file() and (layer in (places.CODE, places.data()) or places.contains(project, path)):
-            parts = markdown.sections(files.read_text(path, personas.SIZE_LIMIT))
+            parts = markdown.sections(files.read_text(path, catalogue.SIZE_LIMIT))
             found.update({part.title.lower(): part.body.strip() for part in parts if part.level == 2})
     return found
 
@@ -36,12 +36,12 @@ def prose(project: Path, section: str, /, **values: object) -> str:
     return re.sub(r"\{(\w+)\}", lambda found: str(values.get(found[1], found[0])), _engine(project)[section])
 
 
-def _file(sitting: Sitting, name: str) -> str:
+def _file(sitting: OpenSession, name: str) -> str:
     path = sitting.path(name)
     return re.sub(r"\A# .*\n", "", files.read_text(path)) if path.is_file() else ""
 
 
-def common(sitting: Sitting) -> str:
+def common(sitting: OpenSession) -> str:
     """What every member is told, word for word."""
     session = sitting.session
     return joined(
@@ -55,7 +55,7 @@ def common(sitting: Sitting) -> str:
     )
 
 
-def _debate(sitting: Sitting, step: str, call: steps.Call) -> tuple[str, int]:
+def _debate(sitting: OpenSession, step: str, call: steps.Call) -> tuple[str, int]:
     """The positions and challenges as this reader sees them, and the number of the one to answer."""
     session = sitting.session
     order = votes.shuffled(session, call.member)
@@ -78,10 +78,10 @@ def renumbered(text: str, numbers: dict[int, int]) -> str:
     return re.sub(r"(?i)\b(position )(\d)\b", lambda found: f"{found[1]}{numbers.get(int(found[2]), found[2])}", text)
 
 
-def for_member(sitting: Sitting, step: str, call: steps.Call) -> str:
+def for_member(sitting: OpenSession, step: str, call: steps.Call) -> str:
     project, _, session, theme = sitting
     seat = next(each for each in session.seats if each.id == call.member)
-    skills = [evolution.inlined(personas.skill(project, name)) for name in seat.skills]
+    skills = [skill_notes.inlined(catalogue.skill(project, name)) for name in seat.skills]
     material, target = _debate(sitting, step, call) if step in ("challenge", "converge") else ("", 0)
     if step == "audit":
         zone = session.zones[int(call.subject) - 1]
@@ -106,25 +106,25 @@ def for_member(sitting: Sitting, step: str, call: steps.Call) -> str:
     )
 
 
-def again(sitting: Sitting, call: str) -> str:
+def again(sitting: OpenSession, call: str) -> str:
     """Why the call is repeated. A change that the user asked for outlasts a malformed attempt at it."""
     problems = sitting.session.problems.get(call, [])
     reasons = [each for each in problems[:-1] if each.startswith(CHANGE_REQUEST)] + problems[-1:]
     return prose(sitting.project, "again", problem=", and ".join(reasons)) if reasons else ""
 
 
-def conductor_task(sitting: Sitting, step: steps.Step) -> str:
+def conductor_task(sitting: OpenSession, step: steps.Step) -> str:
     project, _, session, theme = sitting
     values: dict[str, object] = {"number": len(session.interview) + 1, "most": modes.MOST_INTERVIEWS}
     if step.kind in ("questions", "assembly"):
         roster, text = [each.persona for each in theme.roster(project).values()], scoring.subject(session)
-        likely = sorted(roster, key=lambda each: -len(personas.mentioned(each.keywords, text)))[:4]
+        likely = sorted(roster, key=lambda each: -len(catalogue.mentioned(each.keywords, text)))[:4]
         shown = roster if step.kind == "assembly" else likely
         values["members"] = "\n".join(f"- {each.id} ({each.lens})" for each in shown)
     elif step.kind == "answers":
         values["questions"] = listed(session.interview[-1].questions)
     elif step.kind == "observations":
-        earlier = {skill: evolution.notes(skill) for skill in evolution.used(session)}
+        earlier = {skill: skill_notes.notes(skill) for skill in evolution.used(session)}
         values["skills"] = listed(f"{k} (noted before: {' / '.join(v)})" if v else k for k, v in earlier.items())
     tied = step.kind in ("design", "sketch") and not session.decision and votes.last_words(session)
     leaders = votes.leaders(votes.tally(session, session.rules.last_vote))
@@ -138,7 +138,7 @@ def conductor_task(sitting: Sitting, step: steps.Step) -> str:
     )
 
 
-def dossier(sitting: Sitting, step: steps.Step) -> str:
+def dossier(sitting: OpenSession, step: steps.Step) -> str:
     """The record so far, as much of it as this step of the conductor needs."""
     session = sitting.session
     parts = [common(sitting)]
@@ -160,11 +160,11 @@ def dossier(sitting: Sitting, step: steps.Step) -> str:
     return joined(*parts)
 
 
-def conductor(sitting: Sitting) -> str:
+def conductor(sitting: OpenSession) -> str:
     return sitting.theme.persona(sitting.project, sitting.theme.values["CONDUCTOR_PERSONA"]).body
 
 
-def for_conductor(sitting: Sitting, step: steps.Step) -> str:
+def for_conductor(sitting: OpenSession, step: steps.Step) -> str:
     """The conductor's step as a whole prompt, for a model that has seen nothing else."""
     task = joined(conductor_task(sitting, step), prose(sitting.project, "headless"))
     persona = headed("Your persona", conductor(sitting))

@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from parley import Refusal, files, markdown, places
-from parley.council import modes, personas, steps, zones
+from parley.council import modes, steps, zones
 from parley.council.state import Answer, Seat, Session
+from parley.personas import catalogue
 
 ROUNDS = {"position": "round1", "challenge": "round2", "converge": "round3"}
 MODE_HINTS = {"design-sketch.md": "quick", "meeting-notes.md": "meeting"}
@@ -37,14 +38,14 @@ def _created(session_id: str, written: str, fallback: str) -> str:
 
 
 def _seats(project: Path, assembly: str, authors: list[str]) -> list[Seat]:
-    known = [name[:-3].removeprefix(personas.PREFIX) for name in personas.layered(project, "agents", "council-*.md")]
+    known = [name[:-3].removeprefix(catalogue.PREFIX) for name in catalogue.layered(project, "agents", "council-*.md")]
     reasons = dict.fromkeys(authors, "")
     chosen = [part.body for part in markdown.sections(assembly) if markdown.key(part.title).startswith("selected")]
     for line in markdown.bullets(chosen[0] if chosen else assembly):
         name = markdown.key(line).partition(" ")[0]
         if (name in authors or (name in known and name != "steward")) and not reasons.get(name):
             reasons[name] = markdown.plain(line).rpartition("—")[2].strip()
-    skills = [name.removesuffix("/skill.md") for name in personas.layered(project, "skills/council", "*/*/SKILL.md")]
+    skills = [name.removesuffix("/skill.md") for name in catalogue.layered(project, "skills/council", "*/*/SKILL.md")]
     loaded = [skill for skill in skills if skill.partition("/")[2] in assembly]
     return [
         Seat(name, name.title(), reason, [skill for skill in loaded if skill.startswith(f"{name}/")])

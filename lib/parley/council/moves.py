@@ -17,12 +17,12 @@ from parley.council import (
     votes,
 )
 from parley.council.answers import Malformed
-from parley.council.sessions import Sitting
+from parley.council.sessions import OpenSession
 from parley.council.state import CHANGE_REQUEST, Exchange, Session
 from parley.formats import prd
 
 
-def take_text(sitting: Sitting, step: steps.Step, text: str) -> None:
+def take_text(sitting: OpenSession, step: steps.Step, text: str) -> None:
     """Apply an answer from the conductor, or the user's answers in the interview."""
     answers.check_sections(step.kind, text)
     session = sitting.session
@@ -50,7 +50,7 @@ def take_text(sitting: Sitting, step: steps.Step, text: str) -> None:
     session.done.append(step.name)
 
 
-def _questions(sitting: Sitting, text: str) -> None:
+def _questions(sitting: OpenSession, text: str) -> None:
     session, questions = sitting.session, answers.items(text)
     if answers.is_none(text) and session.interview:
         session.done.append("interview")
@@ -60,7 +60,7 @@ def _questions(sitting: Sitting, text: str) -> None:
         raise Malformed("give one to six questions as a list, one line each; after the first round, `None` will do")
 
 
-def _document(sitting: Sitting, kind: str, text: str) -> None:
+def _document(sitting: OpenSession, kind: str, text: str) -> None:
     session = sitting.session
     if kind == "prd" and (problems := prd.problems(prd.parse(text))):
         raise Malformed("; ".join(problems))
@@ -82,14 +82,14 @@ def _break_tie(session: Session, text: str) -> None:
     session.decision, session.decided_by = choice, "the conductor, on a tied vote"
 
 
-def seat(sitting: Sitting, members: list[str]) -> None:
+def seat(sitting: OpenSession, members: list[str]) -> None:
     project, _, session, theme = sitting
     roster, rules = theme.roster(project), theme.modifiers()
     session.seats = [scoring.seat(project, session, roster[name], rules) for name in members]
     records.assembly(sitting)
 
 
-def learn(sitting: Sitting) -> None:
+def learn(sitting: OpenSession) -> None:
     """A host's sandbox may forbid the write. The session keeps its observations, and cleanup tries again."""
     try:
         sitting.session.offers = evolution.learn(sitting.session)
@@ -97,7 +97,7 @@ def learn(sitting: Sitting) -> None:
         cli.warn(f"the skill notes were not saved ({error}); `parley council-sessions cleanup` saves them later")
 
 
-def take_choice(sitting: Sitting, step: steps.Step, choice: str, note: str) -> None:
+def take_choice(sitting: OpenSession, step: steps.Step, choice: str, note: str) -> None:
     session = sitting.session
     choice = next((each for each in step.choices if each.lower() == choice.strip().lower()), "")
     if not choice:
@@ -129,7 +129,7 @@ def take_choice(sitting: Sitting, step: steps.Step, choice: str, note: str) -> N
     session.done.append(step.name)
 
 
-def commit(sitting: Sitting) -> None:
+def commit(sitting: OpenSession) -> None:
     """Store a change. The state goes last but for the indexes, so a crash before it only repeats the step."""
     project, folder, session, theme = sitting
     closed = rounds.close_if_complete(sitting)

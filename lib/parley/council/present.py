@@ -9,7 +9,7 @@ from typing import Any
 
 from parley import cli, files, git, places
 from parley.council import briefs, records, steps, summary, views
-from parley.council.sessions import Sitting
+from parley.council.sessions import OpenSession
 from parley.council.state import CONDUCTOR, Session
 from parley.council.views import headed, joined, listed
 from parley.formats import prd
@@ -17,14 +17,14 @@ from parley.formats import prd
 FINDINGS_SHOWN = 10
 
 
-def _save_brief(sitting: Sitting, name: str, text: str) -> Path:
+def _save_brief(sitting: OpenSession, name: str, text: str) -> Path:
     git.ignore(sitting.project, sitting.path("briefs"), "*")
     path = sitting.path(f"briefs/{name}.md")
     files.write(path, text + "\n")
     return path
 
 
-def _stories(sitting: Sitting) -> str:
+def _stories(sitting: OpenSession) -> str:
     stories = prd.read(sitting.path("prd.md")).stories if sitting.path("prd.md").is_file() else []
     rows = [(each.id, each.title, len(each.criteria), ", ".join(each.depends)) for each in stories]
     return views.table(("Story", "Title", "Criteria", "After"), rows)
@@ -34,7 +34,7 @@ def _vote(session: Session) -> str:
     return joined(views.count(session), views.best_cases(session), views.voices(session))
 
 
-def report(sitting: Sitting, step: steps.Step) -> str:
+def report(sitting: OpenSession, step: steps.Step) -> str:
     """What the user is shown at this step."""
     session = sitting.session
     subject = step.kind.removeprefix("review-")
@@ -69,16 +69,16 @@ def _before_a_round(session: Session, step: steps.Step) -> bool:
     return step.name.startswith("review-") and any(name in steps.QUORUM for name in steps.remaining(session)[1:2])
 
 
-def _label(sitting: Sitting) -> str:
+def _label(sitting: OpenSession) -> str:
     phase = steps.phase(sitting.session)
     return sitting.theme.label(phase, list(steps.PHASES).index(phase))
 
 
-def _team(sitting: Sitting) -> str:
+def _team(sitting: OpenSession) -> str:
     return sitting.theme.prose("TEAM_PREFIX") + sitting.session.slug
 
 
-def as_json(sitting: Sitting) -> dict[str, Any]:
+def as_json(sitting: OpenSession) -> dict[str, Any]:
     project, folder, session, _ = sitting
     step, calls = steps.current(session), []
     for call in step.calls:
@@ -117,7 +117,7 @@ def as_json(sitting: Sitting) -> dict[str, Any]:
     }
 
 
-def _commands(sitting: Sitting, call: str) -> dict[str, str]:
+def _commands(sitting: OpenSession, call: str) -> dict[str, str]:
     name = shlex.quote(sitting.session.id)
     draft = places.shown(sitting.project / cli.DRAFTS / f"{call}-{sitting.session.key[:6]}.md")
     return {
@@ -131,7 +131,7 @@ def _commands(sitting: Sitting, call: str) -> dict[str, str]:
     }
 
 
-def _convene(sitting: Sitting, step: steps.Step) -> str:
+def _convene(sitting: OpenSession, step: steps.Step) -> str:
     project, _, session, theme = sitting
     types = {name: member.subagent for name, member in theme.roster(project).items()}
     models = {seat.id: seat.model for seat in session.seats}
@@ -148,7 +148,7 @@ def _convene(sitting: Sitting, step: steps.Step) -> str:
     return briefs.prose(project, "convene", calls=listed(lines), **_commands(sitting, "CALL"))
 
 
-def _instructions(sitting: Sitting, step: steps.Step) -> str:
+def _instructions(sitting: OpenSession, step: steps.Step) -> str:
     project, values = sitting.project, _commands(sitting, step.name)
     if step.actor == "members":
         return _convene(sitting, step)
@@ -163,13 +163,13 @@ def _instructions(sitting: Sitting, step: steps.Step) -> str:
     return joined(report(sitting, step), plan, task)
 
 
-def as_text(sitting: Sitting) -> str:
+def as_text(sitting: OpenSession) -> str:
     step = steps.current(sitting.session)
     git.ignore(sitting.project, sitting.project / cli.DRAFTS, "*")  # Not every host's file tool makes folders.
     return joined(f"# {sitting.theme.name}, {_label(sitting)}: {step.name}", _instructions(sitting, step))
 
 
-def opening(sitting: Sitting) -> str:
+def opening(sitting: OpenSession) -> str:
     """What a conductor needs once, at the start or on a resume."""
     session = sitting.session
     return joined(
@@ -183,7 +183,7 @@ def opening(sitting: Sitting) -> str:
     )
 
 
-def show(sitting: Sitting, json: bool, introduce: bool = False) -> None:
+def show(sitting: OpenSession, json: bool, introduce: bool = False) -> None:
     if json:
         cli.print_json(as_json(sitting))
     else:

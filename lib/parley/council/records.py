@@ -7,7 +7,7 @@ from collections import Counter
 
 from parley import files, markdown
 from parley.council import answers, citations, evolution, modes, state, steps, views, votes
-from parley.council.sessions import Sitting
+from parley.council.sessions import OpenSession
 from parley.council.state import Session
 from parley.council.views import headed, joined
 from parley.markdown import inline
@@ -28,7 +28,7 @@ ROUND_FOLDERS = {
 }
 
 
-def write(sitting: Sitting, name: str, kind: str, *parts: str) -> None:
+def write(sitting: OpenSession, name: str, kind: str, *parts: str) -> None:
     """Write a record. One that an earlier tool left under the same name is kept beside it."""
     path, session = sitting.path(name), sitting.session
     if name in session.inherited:
@@ -38,7 +38,7 @@ def write(sitting: Sitting, name: str, kind: str, *parts: str) -> None:
     files.write(path, joined(f"# {kind}: {inline(views.title(session))}", *parts) + "\n")
 
 
-def save(sitting: Sitting, touch: bool = True) -> None:
+def save(sitting: OpenSession, touch: bool = True) -> None:
     """Store the state, and the page that mirrors it."""
     session, page = sitting.session, sitting.path("session.md")
     session.updated = state.now() if touch else session.updated
@@ -53,7 +53,7 @@ def save(sitting: Sitting, touch: bool = True) -> None:
     write(sitting, "session.md", f"{sitting.theme.name} Session", "\n".join([*facts, *more]), skills)
 
 
-def assembly(sitting: Sitting) -> None:
+def assembly(sitting: OpenSession) -> None:
     session = sitting.session
     write(
         sitting,
@@ -64,7 +64,7 @@ def assembly(sitting: Sitting) -> None:
     )
 
 
-def member_answer(sitting: Sitting, step: str, call: steps.Call) -> None:
+def member_answer(sitting: OpenSession, step: str, call: steps.Call) -> None:
     session = sitting.session
     answer = session.answers[call.id]
     name = f"{call.member}-responds-to-{call.subject}" if step == "challenge" else call.id.removeprefix(f"{step}-")
@@ -82,7 +82,7 @@ def _without_header(kind: str, text: str) -> str:
     return joined("\n".join(opening).strip(), "\n".join(lines[parts[0].start :]))
 
 
-def document(sitting: Sitting, kind: str, text: str) -> None:
+def document(sitting: OpenSession, kind: str, text: str) -> None:
     """The conductor's text, between the facts that only code may state."""
     session = sitting.session
     text = markdown.nested(_without_header(kind, text), 1)
@@ -134,7 +134,7 @@ def audit_summary(session: Session, most: int | None = None) -> str:
     )
 
 
-def audit(sitting: Sitting) -> None:
+def audit(sitting: OpenSession) -> None:
     session, coverage = sitting.session, []
     for call in steps.calls(session, "audit"):
         zone, answer = session.zones[int(call.subject) - 1], session.answers[call.id]

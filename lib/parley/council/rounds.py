@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from parley.council import answers, citations, records, seal, steps, themes, views, votes
-from parley.council.sessions import Sitting
+from parley.council.sessions import OpenSession
 from parley.council.state import Answer
 
 ATTEMPTS = 2
 
 
-def take(sitting: Sitting, step: str, call: steps.Call, text: str, missing: str = "") -> str:
+def take(sitting: OpenSession, step: str, call: steps.Call, text: str, missing: str = "") -> str:
     """Seal an answer. Returns what is wrong with it; a second failure makes the member absent."""
     project, folder, session, _ = sitting
     try:
@@ -29,7 +29,7 @@ def take(sitting: Sitting, step: str, call: steps.Call, text: str, missing: str 
     return ""
 
 
-def close_if_complete(sitting: Sitting) -> bool:
+def close_if_complete(sitting: OpenSession) -> bool:
     """Open the sealed answers together, count them and write them down."""
     project, folder, session, theme = sitting
     step = next(iter(steps.remaining(session)), "")
@@ -60,7 +60,7 @@ def close_if_complete(sitting: Sitting) -> bool:
     return True
 
 
-def _keep_rejected(sitting: Sitting, call: str) -> None:
+def _keep_rejected(sitting: OpenSession, call: str) -> None:
     project, folder, session, _ = sitting
     for number, problem in enumerate(session.problems.get(call, []), 1):
         if text := seal.get(project, folder, session, f"{call}-{number}"):

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from parley.council import modes, personas
+from parley.council import modes
 from parley.council.state import Score, Seat, Session
 from parley.council.themes import Member, Modifiers
+from parley.personas import catalogue
 
 SEATED, MAY_JOIN = 7, 4
 
@@ -19,11 +20,11 @@ def subject(session: Session) -> str:
 def score(text: str, roster: dict[str, Member], ratings: dict[str, tuple[int, str]], rules: Modifiers) -> list[Score]:
     """Every member's score, best first. Ties go to the more relevant, then to the roster's order."""
     scores = {
-        name: Score(name, member.persona.name, personas.mentioned(member.persona.keywords, text), *ratings[name])
+        name: Score(name, member.persona.name, catalogue.mentioned(member.persona.keywords, text), *ratings[name])
         for name, member in roster.items()
     }
     for name, points, words in rules.bonuses:
-        if name in scores and (hits := personas.mentioned(words, text)):
+        if name in scores and (hits := catalogue.mentioned(words, text)):
             scores[name].modifiers[f"for {hits[0]}"] = points
     # Judged before any penalty, so that the order of the rules cannot matter.
     contenders = {name: (each.relevance, each.total) for name, each in scores.items() if each.total >= MAY_JOIN}
@@ -48,15 +49,15 @@ def panel(scores: list[Score], seating: str) -> list[str]:
 def seat(project: Path, session: Session, member: Member, rules: Modifiers) -> Seat:
     """A member with the one or two skills that suit the idea."""
     persona, text = member.persona, subject(session)
-    department = personas.skills(project, persona.id)
-    always = [personas.skill(project, skill) for name, skill in rules.always if name == persona.id]
-    chosen = [*always, *personas.matching(department, text)] or _first_listed(project, persona.id, department)
+    department = catalogue.skills(project, persona.id)
+    always = [catalogue.skill(project, skill) for name, skill in rules.always if name == persona.id]
+    chosen = [*always, *catalogue.matching(department, text)] or _first_listed(project, persona.id, department)
     rated = next((each for each in session.scores if each.id == persona.id), None)
     reason = (rated.reason if rated else "") or persona.lens
     return Seat(persona.id, persona.name, reason, list(dict.fromkeys(each.id for each in chosen))[:2], persona.model)
 
 
-def _first_listed(project: Path, name: str, department: list[personas.Skill]) -> list[personas.Skill]:
+def _first_listed(project: Path, name: str, department: list[catalogue.Skill]) -> list[catalogue.Skill]:
     """With no trigger to go by, the skill that the department's own page names first."""
-    page = personas.department(project, name)
+    page = catalogue.department(project, name)
     return sorted(department, key=lambda skill: f"{page} {skill.path.parent.name}".find(skill.path.parent.name))[:1]

@@ -14,7 +14,7 @@ from parley.council.state import Session
 FOLDERS = (".council/sessions/*", ".council/*/sessions/*", ".claude/council/sessions/*", ".claude/council")
 
 
-class Sitting(NamedTuple):
+class OpenSession(NamedTuple):
     """A session, with its place and its theme."""
 
     project: Path
@@ -90,12 +90,12 @@ def locate(project: Path, name: str) -> Path:
 
 
 @contextmanager
-def held(project: Path, folder: Path) -> Iterator[Sitting]:
+def held(project: Path, folder: Path) -> Iterator[OpenSession]:
     """Hold a session against other writers: members hand in their answers at the same time."""
     with files.locked(folder):
         session = load(project, folder)
-        yield Sitting(project, folder, session, themes.load(project, session.theme))
+        yield OpenSession(project, folder, session, themes.load(project, session.theme))
 
 
-def opened(project: Path, name: str) -> AbstractContextManager[Sitting]:
+def opened(project: Path, name: str) -> AbstractContextManager[OpenSession]:
     return held(project, locate(project, name))

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from parley import Refusal, files, markdown, places
-from parley.council import personas
+from parley.personas import catalogue
 
 ENGINE = "_council-engine.md"
 VARIABLES = (
@@ -39,7 +39,7 @@ ALWAYS = re.compile(r"(?i)(.+?) always loads (\S+)")
 
 
 class Member(NamedTuple):
-    persona: personas.Persona
+    persona: catalogue.Persona
     subagent: str
 
 
@@ -69,8 +69,8 @@ class Theme(NamedTuple):
         listed = markdown.bullets(labels) or re.split(r"[,，]", labels)
         return markdown.fields(labels).get(phase) or (listed[number].strip() if len(listed) == 6 else phase.title())
 
-    def persona(self, project: Path, name: str) -> personas.Persona:
-        return personas.find(project, Path(markdown.plain(name)).name, self.values["AGENT_FILE_PREFIX"])
+    def persona(self, project: Path, name: str) -> catalogue.Persona:
+        return catalogue.find(project, Path(markdown.plain(name)).name, self.values["AGENT_FILE_PREFIX"])
 
     def rows(self) -> list[dict[str, str]]:
         return [row for table in markdown.tables(self.values["ROSTER_TABLE"]) for row in table]
@@ -83,10 +83,10 @@ class Theme(NamedTuple):
             found[persona.id] = Member(persona, markdown.plain(row.get("subagent") or row.get("subagent type", "")))
         conductor = self.persona(project, self.values["CONDUCTOR_PERSONA"]).id
         prefix = self.values["AGENT_FILE_PREFIX"]
-        added = personas.layered(project, "agents", f"{prefix}*.md") if prefix == f"{self.id}-" else {}
+        added = catalogue.layered(project, "agents", f"{prefix}*.md") if prefix == f"{self.id}-" else {}
         for path in added.values():
             if not path.is_relative_to(places.CODE / "agents"):
-                persona = personas.read_persona(path, prefix)
+                persona = catalogue.read_persona(path, prefix)
                 found.setdefault(persona.id, Member(persona, ""))
         found.pop(conductor, None)
         if len(found) < 3:
@@ -100,7 +100,7 @@ class Theme(NamedTuple):
                 found.overlaps.extend((pair, int(overlap[1].replace("−", "-"))) for pair in pairs(overlap[2]))
             elif bonus := BONUS.fullmatch(rule):
                 points = int(bonus[2].replace("−", "-"))
-                found.bonuses.append((markdown.slug(bonus[1]), points, personas.terms(bonus[3])))
+                found.bonuses.append((markdown.slug(bonus[1]), points, catalogue.terms(bonus[3])))
             elif always := ALWAYS.fullmatch(rule):
                 found.always.append((markdown.slug(always[1]), always[2].lower().rstrip(".")))
             else:
@@ -141,10 +141,10 @@ def problems(values: dict[str, str]) -> list[str]:
 
 
 def load(project: Path, theme_id: str) -> Theme:
-    path = personas.layered(project, "commands", "*.md").get(f"{theme_id.lower()}.md")
+    path = catalogue.layered(project, "commands", "*.md").get(f"{theme_id.lower()}.md")
     if not path:
         raise Refusal(f"no theme is named {theme_id!r}; add .parley/commands/NAME.md as docs/extending.md describes")
-    values = variables(files.read_text(path, personas.SIZE_LIMIT))
+    values = variables(files.read_text(path, catalogue.SIZE_LIMIT))
     if values.get("THEME_ID", theme_id).lower() != theme_id.lower():
         raise Refusal(f"{path}: $THEME_ID is {values['THEME_ID']!r}; make it {path.stem!r}, like the file's name")
     if found := problems(values):

@@ -6,8 +6,7 @@ import re
 from pathlib import Path
 
 from parley import files
-from parley.formats import jsonc
-from parley.hosts import registration, table
+from parley.hosts import jsonc, registration, table
 from parley.hosts.table import Site
 
 EARLIER_HOOKS = {

@@ -12,8 +12,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from parley import Refusal, files, markdown, settings
-from parley.agents import processes
+from parley import Refusal, files, markdown, processes, settings
 from parley.hosts import answers, cline_approvals, launches
 from parley.hosts.answers import Outcome as Outcome
 from parley.hosts.launches import Job as Job

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from parley import Refusal, files, places
-from parley.formats import jsonc
+from parley.hosts import jsonc
 from parley.hosts.prompts import Units
 from parley.hosts.table import Hooks, Site
 

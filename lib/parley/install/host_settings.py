@@ -7,8 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from parley import Refusal
-from parley.formats import jsonc
-from parley.hosts import clashes, registration
+from parley.hosts import clashes, jsonc, registration
 from parley.hosts.registration import Entry
 from parley.hosts.table import Site
 from parley.install import settings_files

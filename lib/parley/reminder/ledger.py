@@ -12,7 +12,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypedDict
 
-from parley import Refusal, discussions, files, git, places, settings
+from parley import Refusal, files, git, places, settings
+from parley.decisions import discussions
 from parley.formats import snapshot
 
 SNAPSHOT = ".discuss/.snapshot.yaml"

@@ -8,8 +8,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from parley import Refusal, discussions, files, git, markdown, places
-from parley.discussions import Discussion
+from parley import Refusal, files, git, markdown, places
+from parley.decisions import discussions
+from parley.decisions.discussions import Discussion
 from parley.formats import outline
 from parley.formats.outline import Item
 from parley.reminder.ledger import SNAPSHOT, Ledger, Seen, digest

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from parley import markdown, places
-from parley.discussions import Discussion
+from parley.decisions.discussions import Discussion
 from parley.formats.outline import Item
 from parley.reminder.tally import Change
 

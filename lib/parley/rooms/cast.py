@@ -9,9 +9,9 @@ from itertools import product
 from pathlib import Path
 
 from parley import Refusal, markdown
-from parley.council import personas
 from parley.formats import roster
 from parley.formats.roster import Agent
+from parley.personas import catalogue
 
 GUEST = "Council "  # Tells the council's Architect from the roster's.
 
@@ -24,7 +24,7 @@ class Cast:
 
     @cached_property
     def guests(self) -> dict[str, Path]:
-        found = personas.layered(self.project, "agents", f"{personas.PREFIX}*.md")
+        found = catalogue.layered(self.project, "agents", f"{catalogue.PREFIX}*.md")
         found.pop("council-steward.md", None)  # The Steward conducts, and has no view of its own.
         return {markdown.key(name.removesuffix(".md")).title(): path for name, path in found.items()}
 
@@ -33,7 +33,7 @@ class Cast:
         if name in self.names:
             return self.roster[self.names.index(name)]
         if name in self.guests:
-            return _guest(name, personas.read_persona(self.guests[name]))
+            return _guest(name, catalogue.read_persona(self.guests[name]))
         return Agent(name, name, "no longer on the roster")
 
     def resolve_all(self, text: str, present: Sequence[str] = ()) -> list[str]:
@@ -77,7 +77,7 @@ def _listed(agents: list[Agent]) -> str:
     return ", ".join(agent.display_name + (f" ({agent.role})" if agent.role else "") for agent in agents[:30])
 
 
-def _guest(name: str, persona: personas.Persona) -> Agent:
+def _guest(name: str, persona: catalogue.Persona) -> Agent:
     """A council persona cut down to what a conversation needs."""
 
     def part(heading: str) -> str:

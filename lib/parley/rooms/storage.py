@@ -91,7 +91,7 @@ def write_record(project: Path, room: Room) -> Path:
 
 def earlier_key(project: Path, place: str) -> str:
     """The key of the decision at a place that find-decisions printed. Unlike a line number, it outlasts edits."""
-    from parley.log import supersession  # Slow to import, and few notes need it.
+    from parley.decisions import supersession  # Slow to import, and few notes need it.
 
     if entry := supersession.at(project, place.strip("[]")):
         return entry.key
@@ -100,7 +100,7 @@ def earlier_key(project: Path, place: str) -> str:
 
 def _link_back(project: Path, key: str, written: Path) -> None:
     """The record is safe by now, and the log needs only its word, so a failure here is just a warning."""
-    from parley.log import supersession
+    from parley.decisions import supersession
 
     try:
         if entry := supersession.at(project, key):

@@ -1,0 +1,89 @@
+"""What every kind of record is read into."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from parley import markdown
+
+if TYPE_CHECKING:
+    from parley.council.summary import Summary
+
+SOURCES = ("discuss", "consult", "council", "spec", "adr")
+IN_FORCE = ("confirmed", "accepted", "partially superseded")
+STATUSES = (*IN_FORCE, "superseded", "deprecated", "proposed", "deferred", "rejected")
+
+
+class LoggedDecision(NamedTuple):
+    """One decision."""
+
+    key: str  # The path of a decision that has its own file, else path#D2 or path#words-of-the-title.
+    path: str
+    title: str
+    status: str
+    date: str
+    source: str
+    line: int = 1
+    label: str = ""  # Such as D02 or ADR 7.
+    topic: str = ""
+    choice: str = ""
+    reason: str = ""
+    rejected: Sequence[str] = ()
+    dissent: Sequence[str] = ()
+    supersedes: Sequence[str] = ()  # As the record spells them, until lineage.link() turns them into keys.
+    superseded_by: Sequence[str] = ()
+    exported_from: str = ""  # For an ADR that export-adr wrote, the key of its original.
+    fingerprint: str = ""  # Recognises that original after it has moved.
+    context: str = ""
+    text: str = ""  # All of it, as Markdown.
+
+    @property
+    def place(self) -> str:
+        return self.path if self.key == self.path else f"{self.path}:{self.line}"
+
+    @property
+    def only_in_outline(self) -> bool:
+        return self.source == "discuss" and self.key != self.path
+
+    def as_json(self) -> str:
+        shown = {
+            name: value for name, value in self._asdict().items() if name not in ("fingerprint", "context", "text")
+        }
+        return json.dumps(shown, ensure_ascii=False, separators=(",", ":"))
+
+
+class Problem(NamedTuple):
+    path: str
+    line: int
+    message: str
+
+    def __str__(self) -> str:
+        return re.sub(r"[\x00-\x1f\x7f]", "?", f"{self.path}:{self.line}: {self.message}")
+
+
+class Reading(NamedTuple):
+    """One discussion, record, council session, spec or ADR."""
+
+    source: str
+    path: str
+    title: str = ""
+    date: str = ""
+    entries: Sequence[LoggedDecision] = ()
+    open_questions: Sequence[str] = ()
+    undocumented: Sequence[LoggedDecision] = ()  # Those of the entries that only an outline holds.
+    unreadable: Sequence[Problem] = ()
+    voices: str = ""
+    text: str = ""  # Of a file with several decisions, or none.
+    council: Summary | None = None
+
+    def item(self, path: str, line: int, title: str, status: str = "confirmed") -> LoggedDecision:
+        """A decision made here that shares its file with others."""
+        key = f"{path}#{markdown.slug(title, 'decision')}"
+        return LoggedDecision(key, path, title, status, self.date, self.source, line, topic=self.title)
+
+
+def newest_first(entries: Sequence[LoggedDecision]) -> list[LoggedDecision]:
+    return sorted(entries, key=lambda entry: (entry.date, entry.path, entry.line), reverse=True)

@@ -1,1 +1,0 @@
-"""The decision log: every kind of record in a project, read as one list."""

@@ -1,0 +1,1 @@
+"""Personas, their skills and the workspaces that brief them."""

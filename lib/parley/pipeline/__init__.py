@@ -1,1 +1,0 @@
-"""Discover, spec and epics: their documents, the checks on them, and their saved progress."""

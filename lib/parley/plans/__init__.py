@@ -1,0 +1,1 @@
+"""Specs, stories, the task board and gates."""

@@ -1,0 +1,80 @@
+"""Where a team stands: its stories, the branches to merge, and the conflicts to expect."""
+
+from __future__ import annotations
+
+import itertools
+import shlex
+from pathlib import Path
+
+from parley import cli, markdown, places
+from parley.agents import runs, worktrees
+from parley.plans import board, build_plans
+
+
+class Report:
+    def __init__(self, project: Path, plan: build_plans.Plan, running: bool) -> None:
+        self.project, self.plan = project, plan
+        self.board = board.read(project)
+        self.board.take_in(plan)  # Only in memory, for a plan that no team has started.
+        self.tasks = list(self.board.stories(plan).values())
+        self.running = running or any(task.pid for task in self.tasks)  # A builder may outlive a killed team.
+        done = [task for task in self.tasks if task.status == "done"]
+        self.complete = len(done) == len(self.tasks)
+        self.headline = f"{len(done)} of {len(self.tasks)} stories are done" + "; the team is at work" * self.running
+        self.to_merge = self._tips([plan.branch(task.story) for task in done if task.branch])
+        self.conflicts = [
+            (one, other, names)
+            for one, other in itertools.combinations(["HEAD", *self.to_merge], 2)
+            if (names := worktrees.conflicts(project, one, other))
+        ]
+        folders = [worktrees.path_for(project, plan.branch(task.story)) for task in self.tasks if task.branch]
+        self.usages = [run.usage for run in runs.find(project) if any(map(Path(run.folder).is_relative_to, folders))]
+
+    def _tips(self, branches: list[str]) -> list[str]:
+        """The branches that neither HEAD nor another of them holds already."""
+        tips = [branch for branch in branches if worktrees.commit_of(self.project, branch)]
+        for branch in list(tips):
+            if any(worktrees.includes(self.project, branch, other) for other in ("HEAD", *tips) if other != branch):
+                tips.remove(branch)
+        return tips
+
+    def _is_lost(self, task: board.Task) -> bool:
+        if task.status != "done" or not task.branch or worktrees.commit_of(self.project, self.plan.branch(task.story)):
+            return False
+        commit = worktrees.commit_of(self.project, task.commit)
+        return not commit or not any(worktrees.includes(self.project, commit, tip) for tip in ("HEAD", *self.to_merge))
+
+    def _line(self, task: board.Task) -> str:
+        waiting = ", ".join(self.board.tasks[other].story for other in self.board.waits_for(task))
+        state = f"waits for {waiting}" if waiting and task.status == "pending" else task.status
+        lines = [markdown.one_line(f"{task.story} [{state}] {task.title}")]
+        lines += [f"  branch: {self.plan.branch(task.story)}"] if task.branch else []
+        if task.status == "claimed" and not task.pid:
+            remedy = f"`parley task-board release {task.id}` gives it to the team"
+            lines.append(f"  held by: {markdown.one_line(task.owner)}; {remedy}")
+        if self._is_lost(task):
+            remedy = f"unless you squashed it in, `parley task-board release {task.id}` has it built again"
+            lines.append(f"  warning: that branch is gone and HEAD lacks its commit; {remedy}")
+        if task.note and task.status != "done":
+            lines.append("  last: " + markdown.one_line(task.note, 400))
+            lines.append(f"  files: {places.shown(worktrees.path_for(self.project, self.plan.branch(task.story)))}")
+        return "\n".join(lines)
+
+    def show(self, as_json: bool) -> None:
+        if as_json:
+            conflicts = [{"between": [one, other], "files": names} for one, other, names in self.conflicts]
+            standing = {"plan": self.plan.name, "running": self.running, "complete": self.complete}
+            stories = [vars(task) for task in self.tasks]
+            cli.print_json({**standing, "stories": stories, "merge": self.to_merge, "conflicts": conflicts})
+            return
+        print(f"{self.plan.title}: {self.headline}.", *map(self._line, self.tasks), sep="\n")
+        for one, other, names in self.conflicts:
+            print(f"Conflict between {one} and {other}: {', '.join(names)}")
+        print(f"Tokens: {runs.tokens(self.usages)}, in {len(self.usages)} calls. Nothing was pushed.")
+        if self.to_merge:
+            print("For the user to review and merge:", *(f"  git merge {name}" for name in self.to_merge), sep="\n")
+        again = f"parley team-run {shlex.quote(self.plan.name)}"
+        step = (
+            f"{again} --report, later" if self.running else f"{again} --clean, once merged" if self.complete else again
+        )
+        print(f"Next: {step}")

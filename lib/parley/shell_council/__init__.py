@@ -1,1 +1,0 @@
-"""council-run's parts. They know the engine only through its scripts."""
