@@ -130,3 +130,19 @@ def ask(project: Path, question: Callable[[Index], Answer]) -> Answer:
         return ask_in(":memory:")
     except sqlite3.OperationalError as error:
         raise Refusal(f"this Python's SQLite cannot search ({error}); install Parley with another Python") from None
+
+
+def statuses(project: Path) -> dict[str, str]:
+    """The status of every decision by its key, with supersession linked. Only changed files are read."""
+    return ask(project, lambda index: dict(index.database.execute("SELECT key, status FROM log")))
+
+
+def decisions(project: Path, under: str = "") -> list[LoggedDecision]:
+    """The linked decisions of one file or folder, or all, newest first. Their long texts are cut to a summary."""
+    start = f"{under}/" if under else ""
+
+    def question(index: Index) -> list[LoggedDecision]:
+        entries = (LoggedDecision(**json.loads(each)) for each in index.listing(True, None, None))
+        return [entry for entry in entries if entry.path == under or entry.path.startswith(start)]
+
+    return ask(project, question)
