@@ -34,13 +34,20 @@ def ask(folder: Path, *args: str) -> str | None:
     return None if output is None else output.decode(errors="replace").rstrip("\n")
 
 
+def ignored(root: Path) -> set[str]:
+    """The untracked paths that git ignores. A folder stands for all that is in it."""
+    output = _ask(root, ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"))
+    return {path.rstrip("/") for path in os.fsdecode(output or b"").split("\0") if path}
+
+
 def committed(root: Path, paths: list[str]) -> dict[str, bytes]:
     """What HEAD holds for those of the paths that it has."""
     paths = [path for path in paths if "\n" not in path]
     output = _ask(root, ("cat-file", "--batch"), b"".join(b"HEAD:./%b\n" % os.fsencode(path) for path in paths))
+    if not output:
+        return {}
     found, at = {}, 0
-    for path in paths if output else ():
-        assert output is not None
+    for path in paths:
         end = output.index(b"\n", at)
         size = output[at:end].rpartition(b" ")[2]
         at = end + 1

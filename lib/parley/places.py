@@ -13,22 +13,31 @@ COMMAND = "~/.parley/bin/parley"  # As prompts must spell it: hosts match their 
 
 ROOT_MARKS = (".discuss", ".council", ".parley.yaml", ".git")
 WEAKER_MARKS = ("docs/plans", "docs/discussions", "discuss", ".claude/council", ".adr-dir")
+REPOSITORY_MARKS = (".git", ".hg", ".jj")
+ADR_MARKS = ("docs/adr", "doc/adr", "docs/decisions")
 
 
 def data() -> Path:
     return Path.home() / ".parley"
 
 
-def project(start: Path | None = None) -> Path:
-    """The nearest marked folder at or above start, short of the home folder; else start itself."""
-    start = Path(os.path.realpath(start or "."))
+def _nearest(start: Path, marks: tuple[str, ...]) -> Path | None:
+    """The first folder at or above start that holds one of the marks, short of the home folder."""
     home = Path(os.path.realpath(Path.home()))
     folders = [start, *(folder for folder in start.parents if not home.is_relative_to(folder))]
-    for marks in (ROOT_MARKS, WEAKER_MARKS):
-        for folder in folders:
-            if any(os.path.exists(folder / mark) for mark in marks):
-                return folder
-    return start
+    return next((folder for folder in folders if any(os.path.exists(folder / mark) for mark in marks)), None)
+
+
+def project(start: Path | None = None) -> Path:
+    """Where scripts keep their state: the nearest marked folder at or above start, else start itself."""
+    start = Path(os.path.realpath(start or "."))
+    return _nearest(start, ROOT_MARKS) or _nearest(start, WEAKER_MARKS) or start
+
+
+def repository(start: Path | None = None) -> Path:
+    """The top of the decision log. In a monorepo it lies above a package that is a project of its own."""
+    own = project(start)
+    return _nearest(own, REPOSITORY_MARKS) or _nearest(own, (*ROOT_MARKS, *WEAKER_MARKS, *ADR_MARKS)) or own
 
 
 def layers(root: Path) -> list[Path]:
@@ -48,7 +57,7 @@ def contains(folder: Path, path: Path) -> bool:
 def inside(root: Path, path: Path | str) -> Path:
     """root/path, refused if it leads out of root."""
     if not contains(root, root / path):
-        raise Refusal(f"{path} leads outside {root}; use a real file or folder inside it")
+        raise Refusal(f"{path} leads outside {root}", "use a real file or folder inside it")
     return root / path
 
 
