@@ -52,7 +52,9 @@ def read_draft(name: str, project: Path) -> str:
     if not path.exists() and (project / name).exists():
         path = project / name
     if not places.contains(project, path):
-        raise Refusal(f"{name} is outside the project; move it to {DRAFTS}/ or pipe it in with --from -")
+        raise Refusal(
+            "the draft is outside the project", f"move it to {DRAFTS}/ or pipe it in with --from -", path=name
+        )
     if places.contains(project / DRAFTS, path) and path.exists():
         git.ignore(project, project / DRAFTS, "*")
     return files.read_text(path)
@@ -81,9 +83,7 @@ def run(main: Callable[[list[str]], int]) -> NoReturn:
         warn(str(refusal))
         status = 1
     except OSError as error:
-        warn(
-            f"{error.filename}: {error.strerror}; check the path and its permissions" if error.filename else str(error)
-        )
+        warn(str(Refusal.of(error)))
         status = 1
     except KeyboardInterrupt:
         status = 130

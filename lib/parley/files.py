@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import codecs
 import errno
 import fcntl
 import json
@@ -13,49 +12,35 @@ import time
 from _thread import get_ident
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from parley import Refusal
 
 SIZE_LIMIT = 2 * 1024 * 1024
-MARKS = (
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
 _held_locks: set[tuple[int, str]] = set()
-
-
-def _encoding(raw: bytes) -> tuple[bytes, str]:
-    for mark, encoding in MARKS:
-        if raw.startswith(mark):
-            return mark, encoding
-    if len(raw) > 1 and raw[:2].count(0) == 1:
-        return b"", "utf-16-be" if raw[0] == 0 else "utf-16-le"
-    return b"", "utf-8"
 
 
 def decode(raw: bytes, name: object, limit: int = SIZE_LIMIT) -> str:
     """Text with LF line ends, from UTF-8 or UTF-16 with or without a byte-order mark."""
     if len(raw) > limit:
-        raise Refusal(f"{name} is larger than the limit of {limit // 1024} KB; shorten or split it")
-    mark, encoding = _encoding(raw)
+        raise Refusal(f"it is larger than the limit of {limit // 1024} KB", "shorten or split it", path=name)
     try:
-        text = raw[len(mark) :].decode(encoding)
+        text = raw.decode(json.detect_encoding(raw))
     except UnicodeDecodeError as error:
-        line = raw.count(b"\n", 0, error.start) + 1
-        raise Refusal(f"{name}:{line}: the encoding is not {encoding.upper()}; save the file as UTF-8") from None
+        line = error.object.count(b"\n", 0, error.start) + 1
+        problem = f"the encoding is not {error.encoding.upper()}"
+        raise Refusal(problem, "save the file as UTF-8", path=name, line=line) from None
     if "\0" in text:
-        raise Refusal(f"{name} holds binary data; save it as UTF-8 text")
+        raise Refusal("it holds binary data", "save it as UTF-8 text", path=name)
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_bytes(path: Path, most: int) -> bytes:
     """At most that many bytes of a regular file. A pipe or device would never end."""
     if not stat.S_ISREG(os.stat(path).st_mode):
-        raise Refusal(f"{path} is not a regular file; name a text file")
+        raise Refusal("it is not a regular file", "name a text file", path=path)
     with open(path, "rb") as stream:
         return stream.read(min(most, os.fstat(stream.fileno()).st_size))
 
@@ -64,41 +49,55 @@ def read_text(path: Path, limit: int = SIZE_LIMIT) -> str:
     try:
         return decode(read_bytes(path, limit + 1), path, limit)
     except OSError as error:
-        raise Refusal(f"{path}: {error.strerror}; check the path and its permissions") from None
+        raise Refusal.of(error, path) from None
 
 
 def read_json(path: Path, limit: int = 16 * SIZE_LIMIT) -> Any:
     try:
         return json.loads(read_text(path, limit))
     except (ValueError, RecursionError) as error:
-        raise Refusal(f"{path} is not valid JSON ({error}); mend it or move it away") from None
+        raise Refusal(f"it is not valid JSON ({error})", "mend it or move it away", path=path) from None
 
 
-def _stage(path: Path, content: str | bytes, mode: int | None) -> Path:
-    path.parent.mkdir(parents=True, exist_ok=True)
+@cache
+def _clear_abandoned(folder: Path) -> None:
+    """Delete the staging files of writers that were killed. A living writer locks its file before it fills it."""
+    for staged in folder.glob(f".{'[0-9a-f]' * 12}.tmp"):
+        with suppress(OSError), open(os.open(staged, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as stream:
+            facts = os.fstat(stream.fileno())
+            if facts.st_size or facts.st_mtime < time.time() - 60:
+                fcntl.flock(stream, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                staged.unlink()
+
+
+def _replace(path: Path, content: bytes, mode: int | None) -> None:
     staged = path.with_name(f".{os.urandom(6).hex()}.tmp")
     descriptor = os.open(staged, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o666 if mode is None else mode)
     try:
-        with open(descriptor, "wb") as stream:
-            if mode is not None:
-                os.fchmod(descriptor, mode)
-            stream.write(content.encode(errors="replace") if isinstance(content, str) else content)
+        with suppress(OSError):  # Some network file systems cannot lock.
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+        if mode is not None:
+            os.fchmod(descriptor, mode)
+        with open(os.dup(descriptor), "wb") as stream:  # Closing reports a full disk, and must not end the lock.
+            stream.write(content)
+        os.replace(staged, path)
     except BaseException:
-        staged.unlink()
+        staged.unlink(missing_ok=True)
         raise
-    return staged
+    finally:
+        os.close(descriptor)
 
 
 def write(path: Path, content: str | bytes, mode: int | None = None) -> None:
     """Replace a file in one step, keeping its mode. A link is replaced, never followed."""
     if mode is None and path.is_file() and not path.is_symlink():
         mode = stat.S_IMODE(path.stat().st_mode)
-    staged = _stage(path, content, mode)
+    path.parent.mkdir(parents=True, exist_ok=True)
     try:
-        os.replace(staged, path)
-    except BaseException:
-        staged.unlink()
-        raise
+        _clear_abandoned(path.parent)
+        _replace(path, content.encode(errors="replace") if isinstance(content, str) else content, mode)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None  # Not the staging file, and not nameless.
 
 
 def write_json(path: Path, value: object, mode: int | None = None) -> None:
@@ -118,12 +117,16 @@ def create(path: Path, content: str | bytes, mode: int | None = None) -> bool:
 def edit(path: Path, text: str) -> None:
     """Save a changed version of a user's file, keeping its encoding, line ends and link."""
     raw = path.read_bytes()
-    mark, encoding = _encoding(raw)
-    old_lines = re.findall(r"([^\r\n]*)(\r\n|\r|\n)", raw[len(mark) :].decode(encoding))
+    encoding: str = json.detect_encoding(raw)
+    if encoding in ("utf-16", "utf-32"):  # These would write the machine's byte order, not the file's.
+        encoding += "-le" if raw.startswith(b"\xff") else "-be"
+    old = raw.decode(encoding)
+    mark = "\ufeff" if old.startswith("\ufeff") else ""
+    old_lines = re.findall(r"(?<![^\r\n])([^\r\n]*)(\r\n|\r|\n)", old.removeprefix(mark))
     ends, usual = dict(old_lines), old_lines[0][1] if old_lines else "\n"
     *lines, last = text.split("\n")
     text = "".join(line + ends.get(line, usual) for line in lines) + last
-    write(path.resolve(), mark + text.encode(encoding, errors="replace"))
+    write(path.resolve(), (mark + text).encode(encoding, errors="replace"))
 
 
 def set_aside(path: Path) -> Path:
@@ -156,7 +159,7 @@ def _acquire(descriptor: int, folder: Path, deadline: float) -> None:
             return fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             if time.monotonic() > deadline:
-                raise Refusal(f"{folder} is locked by another Parley script; try again when it ends") from None
+                raise Refusal("it is locked by another Parley script", "try again when it ends", path=folder) from None
             time.sleep(0.01)
         except OSError as error:
             if error.errno in (errno.EBADF, errno.ENOLCK, errno.ENOTSUP):

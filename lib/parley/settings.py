@@ -18,10 +18,10 @@ SWITCH = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no"
 
 def _flatten(values: dict[Any, Any], path: Path, prefix: str = "") -> Iterator[tuple[str, Any]]:
     if prefix.count(".") > 5:
-        raise Refusal(f"{path}: {prefix} is nested too deeply; see docs/settings.md")
+        raise Refusal(f"{prefix} is nested too deeply", "see docs/settings.md", path=path)
     for key, value in values.items():
         if "：" in str(key) or (isinstance(value, str) and not prefix and "：" in value):
-            raise Refusal(f"{path}: '{key}' has a full-width colon; use ': '")
+            raise Refusal(f"'{key}' has a full-width colon", "use ': '", path=path)
         name = prefix + str(key).strip().lower().replace("-", "_")
         yield name, value
         if isinstance(value, dict):
@@ -46,7 +46,7 @@ def lookup(name: str, project: Path | None = None) -> tuple[Any, Path] | None:
 def whole_number(value: object, name: str, path: Path) -> int:
     digits = str(value).strip().removesuffix(".0")
     if not digits.isdecimal() or len(digits) > 18:
-        raise Refusal(f"{path}: {name} is {value!r}; use a whole number from 0 up")
+        raise Refusal(f"{name} is {value!r}", "use a whole number from 0 up", path=path)
     return int(digits)
 
 
@@ -63,12 +63,12 @@ def choice(name: str, default: str, options: Sequence[str], project: Path | None
     found = lookup(name, project)
     value = str(found[0]).strip().lower() if found else default
     if found and value not in options:
-        raise Refusal(f"{found[1]}: {name} is {found[0]!r}; use one of {', '.join(options)}")
+        raise Refusal(f"{name} is {found[0]!r}", f"use one of {', '.join(options)}", path=found[1])
     return value
 
 
 def text(name: str, default: str = "", project: Path | None = None) -> str:
     found = lookup(name, project)
     if found and isinstance(found[0], (dict, list)):
-        raise Refusal(f"{found[1]}: {name} is a list or a mapping; give one line of text")
+        raise Refusal(f"{name} is a list or a mapping", "give one line of text", path=found[1])
     return str(found[0]) if found else default

@@ -15,7 +15,7 @@ def _library() -> Any:
     try:
         import yaml
     except ImportError:
-        raise Refusal("PyYAML is missing; run `make install` in Parley's checkout, which bundles it") from None
+        raise Refusal("PyYAML is missing", "run `make install` in Parley's checkout, which bundles it") from None
     return yaml
 
 
@@ -25,19 +25,19 @@ def load(text: str, name: object, first_line: int = 1, *, nodes: bool = False) -
     text = re.sub(r"(?m)^([ \w-]+:)\xa0", r"\1 ", text)  # Text pasted from a web page.
     try:
         if "*" in text and sum(isinstance(token, yaml.AliasToken) for token in yaml.scan(text)) > MOST_ALIASES:
-            raise Refusal(f"{name} has more than {MOST_ALIASES} YAML aliases; write the values out")
+            raise Refusal(f"it has more than {MOST_ALIASES} YAML aliases", "write the values out", path=name)
         return yaml.compose(text, yaml.SafeLoader) if nodes else yaml.safe_load(text)
     except (yaml.YAMLError, ValueError, LookupError, AttributeError, TypeError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
         problem = getattr(error, "problem", None) or str(error).split("\n")[0]
         line = first_line + (mark.line if mark else 0)
-        raise Refusal(f"{name}:{line}: invalid YAML ({problem}); mend that line") from None
+        raise Refusal(f"invalid YAML ({problem})", "mend that line", path=name, line=line) from None
 
 
 def load_mapping(text: str, name: object, first_line: int = 1) -> dict[str, Any]:
     value = load(text, name, first_line)
     if value is not None and not isinstance(value, dict):
-        raise Refusal(f"{name}:{first_line}: expected `key: value` lines, with a space after an ASCII colon")
+        raise Refusal("expected `key: value` lines", "put a space after an ASCII colon", path=name, line=first_line)
     return {str(key): item for key, item in (value or {}).items()}
 
 
