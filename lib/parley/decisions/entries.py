@@ -8,13 +8,14 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from parley import markdown
+from parley.formats import vocabulary
 
 if TYPE_CHECKING:
     from parley.council.summary import Summary
 
-SOURCES = ("discuss", "consult", "council", "spec", "adr")
-IN_FORCE = ("confirmed", "accepted", "partially superseded")
-STATUSES = (*IN_FORCE, "superseded", "deprecated", "proposed", "deferred", "rejected")
+SOURCES = ("discuss", "consult", "council", "spec", "adr", "design")
+IN_FORCE = vocabulary.IN_FORCE
+STATUSES = vocabulary.STATUSES
 
 
 class LoggedDecision(NamedTuple):
@@ -39,6 +40,12 @@ class LoggedDecision(NamedTuple):
     fingerprint: str = ""  # Recognises that original after it has moved.
     context: str = ""
     text: str = ""  # All of it, as Markdown.
+    keywords: Sequence[str] = ()  # Words to find it by.
+    supersedes_in_part: Sequence[str] = ()  # Those of `supersedes`, as spelled, that stay in force otherwise.
+
+    @property
+    def in_force(self) -> bool:
+        return self.status in IN_FORCE
 
     @property
     def place(self) -> str:
@@ -50,7 +57,22 @@ class LoggedDecision(NamedTuple):
 
     def as_json(self) -> str:
         shown = {
-            name: value for name, value in self._asdict().items() if name not in ("fingerprint", "context", "text")
+            "key": self.key,
+            "path": self.path,
+            "title": self.title,
+            "status": self.status,
+            "date": self.date,
+            "source": self.source,
+            "line": self.line,
+            "label": self.label,
+            "topic": self.topic,
+            "choice": self.choice,
+            "reason": self.reason,
+            "rejected": self.rejected,
+            "dissent": self.dissent,
+            "supersedes": self.supersedes,
+            "superseded_by": self.superseded_by,
+            "exported_from": self.exported_from,
         }
         return json.dumps(shown, ensure_ascii=False, separators=(",", ":"))
 

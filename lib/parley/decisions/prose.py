@@ -3,25 +3,15 @@
 from __future__ import annotations
 
 import re
-from contextlib import suppress
-from datetime import date, datetime
 
 from parley import markdown
+from parley.formats import dates
 
-YEAR_FIRST = re.compile(r"(?<!\d)((?:19|20)\d\d)(?:[-/.年](\d\d?)[-/.月](\d\d?)|(\d\d)(\d\d))(?!\d)")
 REASON_LABEL = re.compile(r"(?i)^(rejection reason|reason|why|否决原因|原因)\s?[:：]\s*")
 
 
 def iso_date(text: str) -> str:
-    """YYYY-MM-DD, or nothing. 01/02/2026 could be either month, so it is not guessed."""
-    with suppress(ValueError):
-        if found := YEAR_FIRST.search(text):
-            return date(*(int(part) for part in found.groups() if part)).isoformat()
-    words = " ".join(re.findall(r"\d+|[A-Z][a-z]{2}", text[:40])[:3])
-    for layout in ("%d %b %Y", "%b %d %Y") if re.search("[a-z]", words) else ():
-        with suppress(ValueError):
-            return datetime.strptime(words, layout).date().isoformat()
-    return ""
+    return dates.iso(text)
 
 
 def gist(text: str, most: int = 240) -> str:

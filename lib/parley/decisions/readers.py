@@ -26,6 +26,7 @@ def read_all(survey: Discovery) -> list[Reading]:
 
 def read(project: Path, holder: RecordFiles) -> Reading:
     reader = {"discuss": _discussion, "consult": _record, "council": _council, "spec": _spec, "adr": _adr}
+    reader["design"] = _adr
     try:
         reading = reader[holder.source](project, holder)
     except (Refusal, OSError) as refusal:
@@ -116,6 +117,8 @@ def _document(path: str, text: str) -> LoggedDecision:
         rejected=prose.options(found.rejected) or prose.crossed_out(found.options),
         supersedes=found.supersedes,
         superseded_by=found.superseded_by,
+        supersedes_in_part=found.supersedes_in_part,
+        keywords=found.keywords,
         context=found.context,
         text=text,
     )

@@ -6,34 +6,17 @@ import re
 from typing import NamedTuple
 
 from parley import markdown
+from parley.formats import dates, vocabulary
+from parley.formats.fields import Field, Fields
 
-# Each part with the heading that Parley writes, then the others that it reads.
-PARTS = {
-    "context": ("Context", "Background", "Problem", "背景"),
-    "options": ("Options", "Options Considered", "Considered Options", "Solution Comparison", "方案对比", "选项"),
-    "choice": ("Decision", "Choice", "Chosen Solution", "Final Decision", "选定方案", "最终决策", "决策", "决定"),
-    "reasons": ("Reasons", "Reason", "Why", "Rationale", "Decision Rationale", "决策理由", "理由"),
-    "rejected": (
-        "Rejected",
-        "Rejected Options",
-        "Rejected Solutions",
-        "Rejected Alternatives",
-        "被否决的方案",
-        "已否决",
-    ),
-}
-STATUSES = (
-    ("partially superseded", r"part(ial)?ly superseded|部分.{0,2}(取代|替代)"),
-    ("superseded", r"superseded|historical|取代|替代"),
-    ("rejected", r"rejected|否决"),
-    ("deferred", r"deferred|推迟|搁置"),
-    ("proposed", r"proposed|draft|pending|待定"),
-)
+# Each part with the heading that Parley writes. The vocabulary has the others that it reads.
+PARTS = {"context": "Context", "options": "Options", "choice": "Decision", "reasons": "Reasons", "rejected": "Rejected"}
+CONFIRMED = "✅ Confirmed"
 
 
 class Decision(NamedTuple):
     title: str
-    status: str = "confirmed"  # Or one of STATUSES.
+    status: str = "confirmed"  # One of vocabulary.STATUSES.
     date: str = ""  # YYYY-MM-DD; empty in older files, where the discussion's date stands in.
     context: str = ""
     options: str = ""
@@ -42,6 +25,9 @@ class Decision(NamedTuple):
     rejected: str = ""
     supersedes: tuple[str, ...] = ()  # Links relative to the file, or labels such as D10 in the same discussion.
     superseded_by: tuple[str, ...] = ()
+    keywords: tuple[str, ...] = ()
+    written_status: str = ""  # The author's own words for it, unless they are Parley's.
+    supersedes_in_part: tuple[str, ...] = ()
 
 
 def number(name: str) -> int | None:
@@ -53,54 +39,67 @@ def number(name: str) -> int | None:
 def parts(text: str) -> dict[str, str]:
     """The body of each of PARTS that the text has."""
     deepest_first = sorted(markdown.sections(text), key=lambda found: (-found.level, -found.start))
-    bodies = {markdown.key(found.title): found.body for found in deepest_first if found.level > 1}
+    bodies = {vocabulary.bare(found.title): found.body for found in deepest_first if found.level > 1}
     chosen = {
-        part: next((bodies[name] for name in map(markdown.key, names) if name in bodies), "")
-        for part, names in PARTS.items()
+        part: next((bodies[name] for name in vocabulary.words("section", part) if name in bodies), "") for part in PARTS
     }
     return {part: body.strip().removesuffix("---").strip() for part, body in chosen.items() if body.strip()}
 
 
 def split_draft(text: str) -> tuple[dict[str, str], str]:
-    """A draft's parts, and all else that it holds but its title. A draft without headings is the choice."""
-    lines, found, taken_until = text.split("\n"), {}, 0
-    names = {markdown.key(name): part for part, names in PARTS.items() for name in names}
+    """A draft's parts, and all else that it holds. A draft without headings is the choice.
+
+    Its title, and the lines that give its status, date and keywords, are in neither: read() has those.
+    """
+    lines, fields = text.split("\n"), Fields(text)
+    found: dict[str, str] = {}
     rest = dict(enumerate(lines))
-    for section in markdown.sections(text):
-        part = names.get(markdown.key(section.title))
+    for name in ("status", "date", "keywords"):
+        for field in fields.named(name)[:1]:
+            if field.line < fields.head_end and _is_written_anew(field, lines[field.line]):
+                del rest[field.line]
+    taken_until = 0
+    for section in fields.sections:
+        # A heading with a remark stays a section of its own, so that the remark is kept.
+        part = "" if re.search("[(（/]", section.title) else vocabulary.section(section.title)
         if section.start < taken_until:
             continue
-        if part and part not in found:
+        if part in PARTS and part not in found:
             found[part], taken_until = section.body, section.end
             rest = {at: line for at, line in rest.items() if not section.start <= at < section.end}
-        elif section.level == 1 and not "".join(lines[: section.start]).strip():
+        elif section.level == 1 and section is fields.sections[0]:
             del rest[section.start]
+            if not markdown.HEADING.match(lines[section.start]):
+                rest.pop(section.start + 1, None)  # Its underline.
     more = "\n".join(rest.values()).strip()
-    if more and not markdown.HEADING.match(more):
-        return ({"choice": more}, "") if not markdown.sections(more) and not found else (found, f"## Notes\n\n{more}")
-    return found, more
+    if not more or markdown.HEADING.match(more):
+        return found, more
+    if not markdown.sections(more) and not found:
+        return {"choice": more}, ""
+    return found, f"## Notes\n\n{more}"
+
+
+def _is_written_anew(field: Field, line: str) -> bool:
+    """Whether write() repeats all that a draft's line says."""
+    is_whole_line = vocabulary.fold(line) == vocabulary.fold(f"{field.label} {field.value}")
+    if field.form != "line" or not is_whole_line:
+        return False
+    return field.name != "date" or bool(dates.iso(field.value) and not dates.masked(field.value, "").strip())
 
 
 def read(text: str) -> Decision:
-    head_end = next((found.start for found in markdown.sections(text) if found.level > 1), None)
-    head = "\n".join(text.split("\n")[:head_end])
-    fields = markdown.fields(head)
-
-    def value(*names: str) -> str:
-        found = next((fields[key] for key in map(markdown.key, names) if key in fields), None)
-        section = markdown.section(text, *names) if found is None else None
-        return found or (section.body.strip().split("\n")[0] if section else "")
-
-    status = value("Status", "状态")
-    date = re.search(r"\d{4}-\d\d-\d\d", value("Date", "Decision Date", "Decision Time", "日期", "决策时间"))
-    successors = value("Superseded By") or "".join(re.findall(r"(?i)superseded by(.*)", status))
-    predecessors = value("Supersedes") or "".join(re.findall(r"(?i)this decision supersedes([^.\n]*)", head))
-    return of_parts(parts(text))._replace(
-        title=markdown.plain(unlabelled(markdown.title(text))),
-        status=_status(status),
-        date=date[0] if date else "",
-        supersedes=_references(predecessors),
-        superseded_by=_references(successors),
+    fields = Fields(text)
+    standing = fields.standing()
+    written_status = fields.value("status").split("\n")[0].strip()
+    return of_parts(parts(fields.body))._replace(
+        title=markdown.plain(unlabelled(markdown.title(fields.body) or fields.value("title"))),
+        status="confirmed" if standing.status in ("", "accepted") else standing.status,
+        written_status="" if written_status == CONFIRMED else written_status,
+        date=fields.date(),
+        supersedes=standing.supersedes,
+        superseded_by=standing.superseded_by,
+        supersedes_in_part=standing.supersedes_in_part,
+        keywords=fields.keywords(),
     )
 
 
@@ -108,22 +107,9 @@ def unlabelled(title: str) -> str:
     return re.sub(r"^D\d+\s?[:：]\s*", "", title)
 
 
-def _status(text: str) -> str:
-    """A remark after Confirmed, such as "rollout pending", changes nothing unless it names a successor."""
-    words = markdown.key(text)
-    if words.startswith(("confirmed", "accepted", "已确认")) and not re.search(r"superseded|被.*(取代|替代)", words):
-        return "confirmed"
-    return next((name for name, pattern in STATUSES if re.search(pattern, words)), "confirmed")
-
-
 def of_parts(texts: dict[str, str]) -> Decision:
     context, options, choice, reasons, rejected = (texts.get(part, "") for part in PARTS)
     return Decision("", context=context, options=options, choice=choice, reasons=reasons, rejected=rejected)
-
-
-def _references(text: str) -> tuple[str, ...]:
-    with_fragments = markdown.links(text.replace(".md#", ".md%23"))  # One picks a decision out of a shared file.
-    return tuple(with_fragments or re.findall(r"\bD\d+\b", text))
 
 
 def link(text: str, target: str) -> str:
@@ -133,14 +119,17 @@ def link(text: str, target: str) -> str:
 
 def write(label: str, decision: Decision, more: str = "") -> str:
     """The document. `more` holds further sections that the author wrote."""
-    fields = [f"**Date**: {decision.date}", "**Status**: ✅ Confirmed", "**Related Outline**: [Outline](../outline.md)"]
+    status = decision.written_status or (CONFIRMED if decision.status == "confirmed" else decision.status.capitalize())
+    fields = [f"**Date**: {decision.date}", f"**Status**: {status}", "**Related Outline**: [Outline](../outline.md)"]
+    if decision.keywords:
+        fields.append(f"**Keywords**: {markdown.inline(', '.join(decision.keywords))}")
     if decision.supersedes:
         links = (link(target.rpartition("/")[2], target) for target in decision.supersedes)
         fields.append(f"**Supersedes**: {', '.join(links)}")
     blocks = [f"# {label}: {markdown.inline(decision.title)}", "  \n".join(fields)]
-    for part, names in PARTS.items():
+    for part, heading in PARTS.items():
         if body := getattr(decision, part).strip():
-            blocks += [f"## {names[0]}", markdown.nested(body, 2)]
+            blocks += [f"## {heading}", markdown.nested(body, 2)]
     if more.strip():
         blocks.append(markdown.nested(more, 1))
     return "\n\n".join(blocks) + "\n"

@@ -1,0 +1,251 @@
+"""A record's fields, such as its status and date, wherever they stand: front matter, head, table or section."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from parley import markdown, yamltext
+from parley.formats import dates, statuses, vocabulary
+
+LABELLED = re.compile(
+    r"[>\s]{0,8}(?:[-*+]\s+)?(?P<label>[^:：|\[\]]{1,48}?)\s?[:：](?:\*\*|__|[*_](?=\s))?\s*(?P<value>.*)"
+)
+SIDE_BY_SIDE = re.compile(r"(?:\s[|·•]|<br ?/?>|[.,;]|\s(?=\s\*\*|\*\*))\s*(?=[*_]{0,2}(\w[\w -]{0,24})[*_]{0,2}[:：])")
+NO_VALUE = ("", "none", "n a", "na", "null", "nil", "no", "无", "なし")
+
+
+class Field(NamedTuple):
+    name: str  # A key of vocabulary.FIELDS.
+    label: str  # As written.
+    value: str  # With the lines that continue it.
+    line: int  # Index of the line on which the value starts.
+    form: str  # front matter, line, cell or section
+
+
+class Fields:
+    def __init__(self, text: str) -> None:
+        self._lines = text.split("\n")
+        front, body = yamltext.split_front_matter(text)
+        self._front = front
+        body_start = len(self._lines) - len(body.split("\n"))
+        self.body = "\n" * body_start + body  # Without the front matter, but with the file's line numbers.
+        self.sections = markdown.sections(self.body)
+        self._visible = dict(markdown.prose(self.body))
+
+        first = self.sections[0] if self.sections else None
+        is_title = first is not None and (first.level == 1 or len(self.sections) > 1) and not _is_known(first.title)
+        self.title = first if is_title else None
+        below = self.sections[1:] if is_title else self.sections
+        self.head_end = below[0].start if below else len(self._lines)
+        self.all = [*self._in_front_matter(), *self._in_lines(body_start, self.head_end)]
+        for section, following in zip(below, [*(each.start for each in below[1:]), len(self._lines)]):
+            self.all += self._in_section(section, following)
+
+    def named(self, name: str) -> list[Field]:
+        return [field for field in self.all if field.name == name]
+
+    def value(self, name: str) -> str:
+        return next((field.value for field in self.named(name) if field.value), "")
+
+    def _in_front_matter(self) -> Iterator[Field]:
+        """Line by line, so that invalid YAML still opens and checking needs no PyYAML."""
+        first_line = next((at for at, line in enumerate(self._lines) if line.strip()), 0) + 1
+        entry = r"(?m)^[ \t]{0,4}([^\s:#-][^:：\n]{0,40})[:：]"
+        for found in re.finditer(entry, self._front):
+            indent = len(found[0]) - len(found[0].lstrip())
+            name = vocabulary.field(found[1])
+            before = self._front[: found.start()]
+            if not name or (indent and not re.search(r"(?m)^(?:metadata|meta|adr|extra):\n(?:\s.*\n)*\Z", before)):
+                continue
+            deeper = re.match(rf".*(?:\n(?:[ \t]{{{indent + 1},}}|[ \t]*- ).*)*", self._front[found.end() :])
+            lines = (deeper[0] if deeper else "").split("\n")
+            value = "\n".join(_unquoted(line) for line in lines).strip()
+            yield Field(name, found[1], value, first_line + before.count("\n"), "front matter")
+
+    def _in_lines(self, start: int, end: int) -> Iterator[Field]:
+        for at in range(start, end):
+            line = self._visible.get(at, "")
+            if markdown.is_rule(line):
+                yield from self._in_columns(at)
+            elif (row := _row(line)) and len(row) > 1 and not LABELLED.match(row[0].rstrip(":：* ")):
+                is_header = markdown.is_rule(self._visible.get(at + 1, "")) and (len(row) > 2 or _is_known(row[1]))
+                if (name := vocabulary.field(row[0])) and not is_header:
+                    yield Field(name, row[0], row[1], at, "cell")
+            elif not markdown.HEADING.match(line):
+                yield from self._in_line(at, end)
+
+    def _in_line(self, at: int, end: int) -> Iterator[Field]:
+        line = self._visible.get(at, "")[:2000]
+        cuts = [found for found in SIDE_BY_SIDE.finditer(line) if _cuts(found)]
+        spans = zip([0, *(cut.end() for cut in cuts)], [*(cut.start() for cut in cuts), len(line)])
+        for start, stop in spans:
+            found = LABELLED.match(line[start:stop].strip("| "))
+            is_lone_label = not found and re.fullmatch(r"\*\*[^*]+\*\*|\w+", line.strip())
+            label, value = (found["label"], found["value"]) if found else (line if is_lone_label else "", "")
+            if name := vocabulary.field(label):
+                more = self._continuation(at, end, bool(value.strip())) if stop == len(line) else []
+                first = at if value.strip() or not more else more[0]
+                value = "\n".join([value, *(self._lines[index].removeprefix(": ") for index in more)])
+                yield Field(name, label, value.strip(), first, "line")
+
+    def _continuation(self, at: int, end: int, has_value: bool) -> list[int]:
+        """The lines that wrap a field's value, or list it below the label."""
+        own, found = self._lines[at], []
+        start = at + 1
+        if not has_value and start < end and not self._lines[start].strip():
+            start += 1
+        for index in range(start, end):
+            line = self._visible.get(index, "")
+            is_deeper = len(line) - len(line.lstrip()) > len(own) - len(own.lstrip())
+            is_sibling = markdown.BULLET.match(line) and not is_deeper and (has_value or markdown.BULLET.match(own))
+            is_field = LABELLED.match(line) and not re.match(r"[^:]*(?:https?|ADR.?\d+):|: ", line)
+            if not re.search(r"\w", line) or is_sibling or (is_field and not is_deeper) or line.startswith("|"):
+                break
+            found.append(index)
+        return found
+
+    def _in_columns(self, rule: int) -> Iterator[Field]:
+        """A table whose header names the fields. Of several rows the last is the latest."""
+        header, last = _row(self._visible.get(rule - 1, "")), rule
+        while _row(self._visible.get(last + 1, "")):
+            last += 1
+        if last > rule and header and (len(header) > 2 or _is_known(header[-1])):
+            is_index = last > rule + 1 and {"title", "number"} & set(map(vocabulary.field, header))
+            for label, value in zip(header, _row(self._lines[last])):
+                if (name := vocabulary.field(label)) and not is_index:
+                    yield Field(name, label, value, last, "cell")
+
+    def _in_section(self, section: markdown.Section, own_end: int) -> Iterator[Field]:
+        label, *inline = re.split("[:：]", section.title, maxsplit=1)
+        name, start = vocabulary.field(label), section.start + 1
+        is_top = not any(each.start < section.start < each.end for each in self._holders)
+        if not is_top:
+            return
+        if name and inline and inline[0].strip():
+            yield Field(name, label, inline[0].strip(), section.start, "line")
+            yield from self._in_lines(start, own_end)
+        elif name:
+            inner = list(self._in_lines(start, own_end)) if name in ("status", "metadata", "date", "links") else []
+            inner = [field for field in inner if name != "links" or field.name.startswith("supersede")]
+            has_table = any(field.form == "cell" for field in inner)
+            dated = {field.line for field in inner if field.name == "date" and not _is_status(field.label)}
+            shown = [at for at in range(start, own_end) if at in self._visible and at not in dated]
+            value = "\n".join(self._lines[at] for at in shown if not (has_table and _row(self._lines[at])))
+            first = next((at for at in shown if statuses.opens_with_status(self._lines[at])), start)
+            yield from (field for field in inner if field.name == name)
+            yield Field(name, label, value.strip(), first, "section")
+            yield from (field for field in inner if field.name != name)
+        elif vocabulary.section(label) == "choice":
+            yield from (field for field in self._in_lines(start, own_end) if _is_late_status(field))
+
+    @property
+    def _holders(self) -> Iterator[markdown.Section]:
+        """Sections whose subsections speak of something else, such as the status of one option."""
+        if not hasattr(self, "_held"):
+            self._held = [
+                each
+                for each in self.sections
+                if each is not self.title and each.level > 1 and not vocabulary.field(each.title)
+                if vocabulary.section(each.title) not in ("choice", "proposal") or self._has_status_above(each)
+            ][:200]
+        return iter(self._held)
+
+    def _has_status_above(self, section: markdown.Section) -> bool:
+        levels = (each.level for each in self.sections if vocabulary.field(each.title) == "status")
+        return bool(self.named("status")) or min(levels, default=7) <= section.level
+
+    def standing(self) -> statuses.Standing:
+        """The status, with the supersession that the status, the links and fields of their own give."""
+        own = statuses.read("\n\n".join(field.value for field in self.named("status")))
+        head = [line for at, line in self._visible.items() if at < self.head_end and not markdown.HEADING.match(line)]
+        claims = [field.value for field in self.named("links")]
+        for field in self.all:
+            if field.name.startswith("supersede") and vocabulary.fold(field.value) not in NO_VALUE:
+                claims.append(f"{field.name} {', '.join(statuses.statements(field.value))}")
+            elif field.name == "links" and field.form == "front matter":
+                claims += _typed_links(field.value)
+        claims += [line for line in statuses.statements("\n".join(head)) if _is_claim(line)]
+        claims = [line for text in claims for line in statuses.statements(text) if statuses.opens_with_status(line)]
+        more = statuses.read_links("\n\n".join(claims))
+        status = own.status
+        if status in ("", "accepted") and more.superseded_by:
+            said = statuses.read("\n\n".join(claims)).status
+            status = said if said == "partially superseded" or not status else status
+        return statuses.Standing(
+            status,
+            tuple(dict.fromkeys(own.supersedes + more.supersedes)),
+            tuple(dict.fromkeys(own.superseded_by + more.superseded_by)),
+            own.supersedes_in_part + more.supersedes_in_part,
+        )
+
+    def date(self) -> str:
+        """YYYY-MM-DD from a date field, else from beside the status, else the first in the history."""
+        labels = [*(field.label for field in self.all), *(section.title for section in self.sections)]
+        known = {**vocabulary.meanings("section"), **vocabulary.meanings("field")}
+        day_first = any(known.get(vocabulary.bare(label), ("", ""))[1] in vocabulary.DAY_FIRST for label in labels)
+        order = {word: rank for rank, word in enumerate(vocabulary.words("field", "date"))}
+        dated = sorted(self.named("date"), key=lambda field: order.get(vocabulary.bare(field.label), 0))
+        found = (dates.iso(field.value, day_first) for field in (*dated, *self.named("status"), *self.named("history")))
+        alone = (line for at, line in self._visible.items() if at < self.head_end and len(line) < 30)
+        lone_dates = (dates.iso(line, day_first) for line in alone if not re.search(r"\w", dates.masked(line, "")))
+        return next(filter(None, found), "") or next(filter(None, lone_dates), "")
+
+    def keywords(self) -> tuple[str, ...]:
+        value = re.sub(r"<!--.*?-->|(?m:^\s*[-*] )", "", self.value("keywords"))
+        words = (markdown.plain(word).strip("[]\"' ") for word in re.split(r"[,，、;\n]", value))
+        return tuple(filter(None, words))
+
+
+def _is_known(label: str) -> bool:
+    name = re.split("[:：]", label)[0]
+    return vocabulary.field(name) in ("status", "date") or bool(vocabulary.field(label) or vocabulary.section(label))
+
+
+def _is_status(label: str) -> bool:
+    return vocabulary.fold(label).removesuffix(" on") in vocabulary.meanings("status")
+
+
+def _is_late_status(field: Field) -> bool:
+    return field.name == "status" and field.form == "line" and statuses.opens_with_status(field.value)
+
+
+def _is_claim(line: str) -> bool:
+    """Whether a line in the head says, without being a field, that this record replaces another or is replaced."""
+    found = LABELLED.match(line)
+    return not (found and vocabulary.field(found["label"]) in ("status", "supersedes", "superseded by"))
+
+
+def _cuts(found: re.Match[str]) -> bool:
+    """Whether a second field starts here, on the line of the first."""
+    has_field_before = LABELLED.match(found.string[: found.start()])
+    return bool(has_field_before) and (found[0].strip() not in (".", ",", ";") or bool(vocabulary.field(found[1])))
+
+
+def _row(line: str) -> list[str]:
+    """A table row's cells, with or without the outer pipes."""
+    if "|" not in line or markdown.is_rule(line):
+        return []
+    return markdown.cells("|" + line.strip().removeprefix("|")) or []
+
+
+def _unquoted(line: str) -> str:
+    """One line of a YAML value as text."""
+    found = re.fullmatch(r"""\s*(- )?(?:"(.*)"|'(.*)'|[>|][-+]?|(.*?))(?:\s+#\s.*)?\s*""", line[:2000])
+    if not found:
+        return line
+    text = (found[2] or "").replace('\\"', '"') or (found[3] or "").replace("''", "'") or found[4] or ""
+    if text.startswith("[") and text.endswith("]") and "](" not in text:
+        text = re.sub("[\"']", "", text[1:-1])
+    return (found[1] or "") + text
+
+
+def _typed_links(value: str) -> Iterator[str]:
+    """Front matter's `- target: 2` with `kind: supersedes`, as "supersedes 2"."""
+    for item in re.split(r"(?m)^- ", value):
+        pairs = dict(re.findall(r"""(\w+): *["']?([^\n,}"']+)""", item))
+        kind = vocabulary.field(pairs.get("kind") or pairs.get("type") or pairs.get("rel", ""))
+        target = next((pairs[key] for key in ("target", "id", "to", "adr", "ref") if key in pairs), "")
+        if kind.startswith("supersede") and target:
+            yield f"{kind} {target}"
