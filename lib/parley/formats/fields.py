@@ -34,10 +34,8 @@ class Fields:
         self.sections = markdown.sections(self.body)
         self._visible = dict(markdown.prose(self.body))
 
-        first = self.sections[0] if self.sections else None
-        is_title = first is not None and (first.level == 1 or len(self.sections) > 1) and not _is_known(first.title)
-        self.title = first if is_title else None
-        below = self.sections[1:] if is_title else self.sections
+        self.title = _title(self.sections)
+        below = self.sections[1:] if self.title else self.sections
         self.head_end = below[0].start if below else len(self._lines)
         self.all = [*self._in_front_matter(), *self._in_lines(body_start, self.head_end)]
         for section, following in zip(below, [*(each.start for each in below[1:]), len(self._lines)]):
@@ -196,6 +194,16 @@ class Fields:
         value = re.sub(r"<!--.*?-->|(?m:^\s*[-*] )", "", self.value("keywords"))
         words = (markdown.plain(word).strip("[]\"' ") for word in re.split(r"[,，、;\n]", value))
         return tuple(filter(None, words))
+
+
+def _title(sections: list[markdown.Section]) -> markdown.Section | None:
+    """The first heading, unless it is one such as Status or Context among its equals."""
+    if not sections:
+        return None
+    first = sections[0]
+    stands_alone = all(each.level > first.level for each in sections[1:])
+    is_plain_title = stands_alone and first.level == 1 and vocabulary.field(first.title) != "status"
+    return first if is_plain_title or not _is_known(first.title) else None
 
 
 def _is_known(label: str) -> bool:

@@ -62,7 +62,7 @@ STATUS_WORDS = {
         "en": "proposed, proposal, draft, drafted, drafting, pending, provisional, tentative, open, wip, "
         "work in progress, review, in review, under review, needs review, ready for review, under discussion, "
         "in discussion, discussion, discussing, under consideration, awaiting, rfc, request for comments, submitted, "
-        "undecided, not yet, candidate, idea",
+        "undecided, not yet, candidate, idea, planned",
         "zh": "提议, 提案, 草案, 草稿, 待定, 建议, 讨论中, 评审中, 审核中, 待审, 待评审, 待确认, 提議",
         "ja": "提案, 下書き, ドラフト, 検討中, 議論中, レビュー中, 承認待ち, 未承認, 未決定, 暫定",
         "de": "vorgeschlagen, vorschlag, entwurf, offen, in prüfung, in diskussion, vorläufig",
@@ -103,7 +103,7 @@ FIELDS = {
     },
     "date": {
         "en": "date, decision date, decision time, date decided, decided on, decided, date accepted, accepted on, "
-        "approved on, created, created at, created on, creation date, date created, start date, date proposed, "
+        "accepted at, approved on, created, created at, created on, creation date, date created, start date, date proposed, "
         "last updated, updated, last modified, revdate",
         "zh": "日期, 决策时间, 决策日期, 时间, 创建日期",
         "ja": "日付, 決定日, 作成日, 日時",
@@ -187,7 +187,7 @@ SECTIONS = {
         "zh": "选定方案, 最终决策, 决策, 决定, 决策结果, 決策",
         "ja": "決定, 決定事項, 決定内容, 意思決定",
         "de": "entscheidung, beschluss, ergebnis der entscheidung, entscheidungen",
-        "fr": "décision, décision prise, résultat de la décision, choix",
+        "fr": "décision, décision prise, solution retenue, résultat de la décision, choix",
         "es": "decisión, decisión tomada, resultado de la decisión, decisiones",
         "pt": "decisão, decisão tomada, resultado da decisão, decisões",
     },
@@ -205,7 +205,7 @@ SECTIONS = {
     "reasons": {
         "en": "rationale, reasons, reason, why, decision rationale, reasoning, justification, decision drivers",
         "zh": "决策理由, 理由, 原因",
-        "ja": "根拠",
+        "ja": "根拠, 決定理由",
         "de": "begründung, gründe",
         "fr": "raisons, pourquoi",
         "es": "justificación, razones, motivo, por qué",
