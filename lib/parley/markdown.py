@@ -134,6 +134,12 @@ def title(text: str) -> str:
     return next((found.title for found in sections(text) if found.level == 1), "")
 
 
+def _is_finished_field(line: str) -> bool:
+    """Whether a sentence below this line would be a remark, as under "Status: Accepted"."""
+    field = None if BULLET.match(line) else FIELD.match(line.strip())
+    return bool(field and (len(key(field[2]).split()) == 1 or line.endswith((".", ")"))))
+
+
 def _continues(above: str, line: str) -> bool:
     """Whether a line is the wrapped rest of the one above it."""
     if above.lstrip().startswith(">"):
@@ -142,6 +148,8 @@ def _continues(above: str, line: str) -> bool:
         if not each.strip("> \t") or HEADING.match(each) or BREAK.match(each) or cells(each) or DEFINITION.match(each):
             return False
     if above.endswith(("  ", "\\", "<br>")) or BULLET.match(line) or line.lstrip().startswith(">"):
+        return False
+    if re.match(r"[A-Z][a-z]* ", line) and _is_finished_field(above):
         return False
     field = FIELD.match(line.strip())
     if not field or field[2].startswith("//") or "[" in field[1]:

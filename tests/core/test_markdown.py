@@ -71,6 +71,7 @@ def test_field_values_are_whole():
     text = "**Status**: Superseded by\n[ADR 5](https://example.com/5)\nDate: today  \nProse\n\n> Why: it is\n> 很\n> 快"
     expected = {"status": "Superseded by [ADR 5](https://example.com/5)", "date": "today", "why": "it is 很快"}
     assert markdown.fields(text) == expected
+    assert markdown.fields("Status: Accepted\nIt was rejected once.") == {"status": "Accepted"}
 
 
 def test_reference_links_are_resolved_in_place():

@@ -347,6 +347,11 @@ awkward = st.lists(
 ).map("".join)
 
 
+def as_read(words):
+    """Only the backticks around a code span are markup."""
+    return markdown.one_line(re.sub(r"(?<!`)(`{1,8})(?!`)(.+?)(?<!`)\1(?!`)", r"\2", markdown.one_line(words)))
+
+
 @given(title=awkward, summary=awkward)
 def test_any_words_make_exactly_one_confirmed_row(title, summary):
     text = outline_edits.with_confirmed(
@@ -354,7 +359,7 @@ def test_any_words_make_exactly_one_confirmed_row(title, summary):
     )
     (item,) = outline.read(text).items
     assert (item.state, item.label, item.links) == ("confirmed", "D1", ["decisions/D01-x.md"])
-    assert item.title == markdown.one_line(f"x{title}".replace("`", ""))
+    assert item.title == as_read(f"x{title}")
 
 
 @given(title=awkward, context=awkward)
@@ -363,7 +368,7 @@ def test_any_words_stay_in_their_part_of_a_decision(title, context):
         decision.write("D01", decision.Decision(f"x{title}x", date="2025-01-01", context=context, choice="Chosen"))
     )
     assert (back.title, back.choice, back.status) == (
-        markdown.one_line(f"x{title}x".replace("`", "")),
+        as_read(f"x{title}x"),
         "Chosen",
         "confirmed",
     )
