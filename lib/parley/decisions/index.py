@@ -1,12 +1,13 @@
-"""A disposable SQLite copy of the log. It is checked against the files at every use, and kept out of the project."""
+"""A disposable SQLite copy of the log, kept out of the project. `ask` checks it against the files at every use."""
 
 from __future__ import annotations
 
 import json
+import os
 import sqlite3
 import zlib
-from collections.abc import Callable
-from contextlib import closing, suppress
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -16,19 +17,26 @@ from parley.decisions.sources import Discovery, RecordFiles
 
 Answer = TypeVar("Answer")
 
-# `log` is narrow, because a search joins it to every match. `listing` is in order, newest first.
+# `entries` holds decisions as their files give them, and `linked` the same once supersession is worked out.
+# `log` is narrow, because a search joins it to its matches. `listing` is ready to print. Age 0 is the newest.
 SCHEMA = """
 PRAGMA page_size = 16384;
 PRAGMA synchronous = OFF;
 CREATE TABLE IF NOT EXISTS holders (path TEXT PRIMARY KEY, problems TEXT, stamp TEXT);
 CREATE TABLE IF NOT EXISTS entries (id INTEGER PRIMARY KEY, holder TEXT, unlinked TEXT, text TEXT, around TEXT);
 CREATE INDEX IF NOT EXISTS entries_by_holder ON entries (holder);
-CREATE TABLE IF NOT EXISTS log (id INTEGER PRIMARY KEY, key TEXT UNIQUE, age INTEGER, status TEXT, source TEXT);
+CREATE TABLE IF NOT EXISTS log (
+    id INTEGER PRIMARY KEY, key TEXT UNIQUE, age INTEGER, status TEXT, source TEXT, only_in_outline INTEGER
+);
+CREATE TABLE IF NOT EXISTS linked (age INTEGER PRIMARY KEY, path TEXT, fields TEXT);
 CREATE TABLE IF NOT EXISTS listing (age INTEGER PRIMARY KEY, status TEXT, source TEXT, line TEXT, json TEXT);
 CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (
     title, gist, body, around, content = '', tokenize = 'porter unicode61'
 );
+CREATE VIRTUAL TABLE IF NOT EXISTS stems USING fts5vocab (words, row);
 """
+BM25 = "bm25(words, 4, 2, 1, 0.5)"  # A weight for each column of `words`.
+MOST_LONGER_STEMS = 12
 
 
 class Match(NamedTuple):
@@ -39,44 +47,67 @@ class Match(NamedTuple):
 
 
 class Index:
-    def __init__(self, database: sqlite3.Connection, survey: Discovery) -> None:
-        self.database = database
+    """Opening one reads none of the project's files. Only `refresh` does."""
+
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+        self.problems: list[Problem] = []
         database.executescript(SCHEMA)
-        if any(self._changes(survey)):
+
+    def refresh(self, discovery: Discovery) -> None:
+        """Read what has changed, then hold one view of the log, whatever another search writes meanwhile."""
+        changed, gone = self._changes(discovery)
+        if changed or gone:
             from parley.decisions import indexing  # The readers are slow to import, and most searches need none.
 
-            database.execute("BEGIN IMMEDIATE")
-            indexing.update(database, survey.project, *self._changes(survey))
-            database.execute("COMMIT")
-        database.execute("BEGIN")  # One view of the log, whatever another search writes meanwhile.
-        stored = database.execute("SELECT problems FROM holders WHERE problems != '[]'")
-        self.problems = [*survey.problems, *(Problem(*each) for (row,) in stored for each in json.loads(row))]
+            self._database.execute("BEGIN IMMEDIATE")
+            changed, gone = self._changes(discovery)  # Another search may have done the work while this one waited.
+            indexing.update(self._database, discovery.project, changed, gone)
+            self._database.execute("COMMIT")
+        self._database.execute("BEGIN")
+        self.problems = list(discovery.problems)
+        for (stored,) in self._database.execute("SELECT problems FROM holders WHERE problems != '[]'"):
+            self.problems += [Problem(*fields) for fields in json.loads(stored)]
 
-    def _changes(self, survey: Discovery) -> tuple[list[RecordFiles], list[str]]:
+    def _changes(self, discovery: Discovery) -> tuple[list[RecordFiles], list[str]]:
         """The holders to read, and the paths to forget."""
-        stored = dict(self.database.execute("SELECT path, stamp FROM holders"))
-        changed = [holder for holder in survey.holders if stored.pop(holder.path, None) != holder.stamp]
-        return changed, list(stored)
+        stamps = dict(self._database.execute("SELECT path, stamp FROM holders"))
+        changed = []
+        for holder in discovery.holders:
+            if stamps.pop(holder.path, None) != stamp(holder):
+                changed.append(holder)
+        return changed, list(stamps)
 
     def _value(self, query: str, *values: object) -> Any:
-        return self.database.execute(query, values).fetchone()[0]
+        return self._database.execute(query, values).fetchone()[0]
 
     def size(self) -> int:
         return int(self._value("SELECT count(*) FROM log"))
 
     def listing(self, as_json: bool, status: str | None, source: str | None) -> list[str]:
         """One line for each decision, newest first."""
-        rows = self.database.execute(
-            f"SELECT {'json' if as_json else 'line'} FROM listing"
+        column = "json" if as_json else "line"
+        rows = self._database.execute(
+            f"SELECT {column} FROM listing"
             " WHERE status = coalesce(?, status) AND source = coalesce(?, source) ORDER BY age",
             (status, source),
         )
         return [line for (line,) in rows]
 
+    def statuses(self) -> dict[str, str]:
+        return dict(self._database.execute("SELECT key, status FROM log"))
+
     def entry(self, key: str) -> LoggedDecision:
-        return LoggedDecision(
-            **json.loads(self._value("SELECT json FROM log JOIN listing USING (age) WHERE key = ?", key))
+        fields = self._value("SELECT fields FROM log JOIN linked USING (age) WHERE key = ?", key)
+        return LoggedDecision(*json.loads(fields))
+
+    def entries(self, under: str = "") -> Iterator[LoggedDecision]:
+        """The decisions of one file or folder, or all of them, newest first."""
+        rows = self._database.execute(
+            "SELECT fields FROM linked WHERE :under = '' OR instr(path || '/', :under || '/') = 1 ORDER BY age",
+            {"under": under},
         )
+        return (LoggedDecision(*json.loads(fields)) for (fields,) in rows)
 
     def text(self, number: int) -> str:
         return str(self._value("SELECT text || ' ' || around FROM entries WHERE id = ?", number))
@@ -84,25 +115,59 @@ class Index:
     def has(self, query: str) -> bool:
         return bool(self._value("SELECT EXISTS (SELECT 1 FROM words WHERE words MATCH ?)", query))
 
-    def matching(self, query: str) -> list[int]:
-        numbers = self._value("SELECT group_concat(rowid) FROM words WHERE words MATCH ?", query)
-        return list(json.loads(f"[{numbers or ''}]"))  # Several times faster than a row for each.
+    def longer_stems(self, word: str) -> list[str]:
+        """The indexed stems that start with all of this word and go on, the commonest first."""
+        rows = self._database.execute(
+            "SELECT term FROM stems WHERE term >= ? AND term <= ? ORDER BY doc DESC LIMIT ?",
+            (f"{word}0", f"{word}\uffff", MOST_LONGER_STEMS),
+        )
+        return [stem for (stem,) in rows]
 
-    def by_relevance(self, query: str, numbers: list[int]) -> list[Match]:
+    def _numbers(self, query: str, *values: object) -> list[int]:
+        """Numbers joined by group_concat, which is several times faster than a row for each."""
+        joined = self._value(query, *values) or ""
+        return list(json.loads(f"[{joined}]"))
+
+    def matching(self, query: str) -> list[int]:
+        return self._numbers("SELECT group_concat(rowid) FROM words WHERE words MATCH ?", query)
+
+    def outline_lines(self) -> set[int]:
+        return set(self._numbers("SELECT group_concat(id) FROM log WHERE only_in_outline"))
+
+    def by_relevance(self, query: str, numbers: list[int]) -> Iterator[Match]:
         """These matches in the order of SQLite's BM25, and then newest first."""
-        rows = self.database.execute(
-            "SELECT id, key, status, source FROM words JOIN log ON id = words.rowid WHERE words MATCH ?"
-            f" AND +words.rowid IN ({','.join(map(str, numbers))}) ORDER BY bm25(words, 8, 3, 1, 0.5), age",
+        if not numbers:
+            return iter(())
+        wanted = ",".join(map(str, numbers))
+        # The plus sign makes SQLite run the search once, and not once for each number.
+        rows = self._database.execute(
+            "SELECT id, key, status, source FROM words JOIN log ON id = words.rowid"
+            f" WHERE words MATCH ? AND +words.rowid IN ({wanted}) ORDER BY {BM25}, age",
             (query,),
         )
-        return list(map(Match._make, rows))
+        return map(Match._make, rows)
 
 
-def _cache(project: Path) -> Path:
-    """The name changes with the readers' code, so that an upgrade never serves what older code made of a file."""
-    library = places.CODE / "lib/parley"
-    code = sorted(path.stat().st_mtime for name in ("decisions", "formats") for path in (library / name).glob("*.py"))
-    name = f"{zlib.crc32(bytes(project)):08x}-{zlib.crc32(str(code).encode()):08x}.sqlite"
+def stamp(holder: RecordFiles) -> str:
+    """Changes when the files do, or when they are to be read as another kind of record."""
+    return f"{holder.source} {holder.stamp}"
+
+
+def _code_version() -> int:
+    """Changes with any file of the library, since the readers draw on most of its floors."""
+    stamps = []
+    for folder, subfolders, names in os.walk(places.CODE / "lib/parley"):
+        if "__pycache__" in subfolders:
+            subfolders.remove("__pycache__")
+        for name in names:
+            status = os.stat(f"{folder}/{name}")
+            stamps.append((name, status.st_size, status.st_mtime_ns))
+    return zlib.crc32(ascii(sorted(stamps)).encode())
+
+
+def cache_path(project: Path) -> Path:
+    """The name changes with the code, so that an upgrade never serves what older code made of a file."""
+    name = f"{zlib.crc32(bytes(project)):08x}-{_code_version():08x}.sqlite"
     path = places.data() / "state/decisions" / name
     if not path.exists():
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -110,17 +175,25 @@ def _cache(project: Path) -> Path:
     return path
 
 
+@contextmanager
+def opened(place: Path | str) -> Iterator[Index]:
+    """The index as it was last left, which may be behind the files."""
+    with closing(sqlite3.connect(place, timeout=30, isolation_level=None)) as database:
+        yield Index(database)
+
+
 def ask(project: Path, question: Callable[[Index], Answer]) -> Answer:
     """Put a question to the log as the files now stand. A cache that is damaged or out of reach only costs time."""
-    survey = Discovery(project)
+    discovery = Discovery(project)
 
     def ask_in(place: Path | str) -> Answer:
-        with closing(sqlite3.connect(place, timeout=30, isolation_level=None)) as database:
-            return question(Index(database, survey))
+        with opened(place) as index:
+            index.refresh(discovery)
+            return question(index)
 
-    if survey.holders:
+    if discovery.holders:
         with suppress(OSError):
-            cache = _cache(project)
+            cache = cache_path(project)
             try:
                 return ask_in(cache)
             except (sqlite3.Error, ValueError) as error:
@@ -129,20 +202,14 @@ def ask(project: Path, question: Callable[[Index], Answer]) -> Answer:
     try:
         return ask_in(":memory:")
     except sqlite3.OperationalError as error:
-        raise Refusal(f"this Python's SQLite cannot search ({error}); install Parley with another Python") from None
+        raise Refusal(f"this Python's SQLite cannot search ({error})", "install Parley with another Python") from None
 
 
 def statuses(project: Path) -> dict[str, str]:
     """The status of every decision by its key, with supersession linked. Only changed files are read."""
-    return ask(project, lambda index: dict(index.database.execute("SELECT key, status FROM log")))
+    return ask(project, Index.statuses)
 
 
 def decisions(project: Path, under: str = "") -> list[LoggedDecision]:
     """The linked decisions of one file or folder, or all, newest first. Their long texts are cut to a summary."""
-    start = f"{under}/" if under else ""
-
-    def question(index: Index) -> list[LoggedDecision]:
-        entries = (LoggedDecision(**json.loads(each)) for each in index.listing(True, None, None))
-        return [entry for entry in entries if entry.path == under or entry.path.startswith(start)]
-
-    return ask(project, question)
+    return ask(project, lambda index: list(index.entries(under)))

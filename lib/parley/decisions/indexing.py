@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from sqlite3 import Connection
 
-from parley.decisions import lineage, prose, readers, words
+from parley.decisions import index, lineage, prose, readers, words
 from parley.decisions.entries import LoggedDecision, Reading, newest_first
 from parley.decisions.sources import RecordFiles
 
@@ -28,21 +28,23 @@ def _columns(entry: LoggedDecision, text: str, around: str) -> list[str]:
     """From the most telling to the least."""
     rejected = " ".join(prose.option_name(option)[:60] for option in entry.rejected)
     gist = f"{entry.choice} {rejected} {entry.topic}"
-    return [words.indexed(column) for column in (entry.title, gist, f"{entry.label} {text}", around)]
+    title = " ".join([entry.title, *getattr(entry, "keywords", ())])
+    body = f"{entry.label} {text}"
+    return [words.indexed(column) for column in (title, gist, body, around)]
 
 
 def _forget(database: Connection, path: str) -> None:
     rows = database.execute("SELECT id, unlinked, text, around FROM entries WHERE holder = ?", (path,))
     for number, stored, text, around in rows.fetchall():
-        database.execute(REMOVE_WORDS, (number, *_columns(LoggedDecision(*json.loads(stored)), text, around)))
+        entry = LoggedDecision(*json.loads(stored))
+        database.execute(REMOVE_WORDS, (number, *_columns(entry, text, around)))
     database.execute("DELETE FROM entries WHERE holder = ?", (path,))
     database.execute("DELETE FROM holders WHERE path = ?", (path,))
 
 
 def _add(database: Connection, holder: RecordFiles, reading: Reading) -> None:
-    database.execute(
-        "INSERT INTO holders VALUES (?, ?, ?)", (holder.path, json.dumps(reading.unreadable), holder.stamp)
-    )
+    problems = json.dumps(reading.unreadable)
+    database.execute("INSERT INTO holders VALUES (?, ?, ?)", (holder.path, problems, index.stamp(holder)))
     for entry, text, around in _summaries(reading):
         values = (holder.path, json.dumps(entry), text, around)
         number = database.execute("INSERT INTO entries VALUES (NULL, ?, ?, ?, ?)", values).lastrowid
@@ -51,8 +53,9 @@ def _add(database: Connection, holder: RecordFiles, reading: Reading) -> None:
 
 def _summaries(reading: Reading) -> Iterator[tuple[LoggedDecision, str, str]]:
     """Each entry cut down to what a result shows, its text, and for the first, the rest of the file that they share."""
-    own = {entry.line for entry in reading.entries}
-    around = "\n".join(line for index, line in enumerate(reading.text.split("\n"), 1) if index not in own)
+    decision_lines = {entry.line for entry in reading.entries}
+    numbered_lines = enumerate(reading.text.split("\n"), 1)
+    around = "\n".join(line for number, line in numbered_lines if number not in decision_lines)
     for entry in reading.entries:
         brief = entry._replace(choice=prose.gist(entry.choice), reason=prose.gist(entry.reason), context="", text="")
         yield brief, f"{entry.title}\n{entry.text}", around
@@ -61,14 +64,26 @@ def _summaries(reading: Reading) -> Iterator[tuple[LoggedDecision, str, str]]:
 
 def _relink(database: Connection) -> None:
     """One changed file can alter the status of any other."""
-    stored = {
-        number: LoggedDecision(*json.loads(row)) for number, row in database.execute("SELECT id, unlinked FROM entries")
-    }
-    numbers = {entry.key: number for number, entry in stored.items()}
-    database.execute("DELETE FROM log")
-    database.execute("DELETE FROM listing")
-    for age, entry in enumerate(newest_first(lineage.link([stored[number] for number in numbers.values()]))):
-        facts = (age, entry.status, entry.source)
-        line = f"{entry.date or 'undated':<10}  {entry.status:<10}  {entry.title}  {entry.place}"
-        database.execute("INSERT INTO log VALUES (?, ?, ?, ?, ?)", (numbers[entry.key], entry.key, *facts))
-        database.execute("INSERT INTO listing VALUES (?, ?, ?, ?, ?)", (*facts, line, entry.as_json()))
+    numbers, unlinked = {}, {}
+    for number, fields in database.execute("SELECT id, unlinked FROM entries"):
+        entry = LoggedDecision(*json.loads(fields))
+        numbers[entry.key] = number
+        unlinked[entry.key] = entry
+    for table in ("log", "linked", "listing"):
+        database.execute(f"DELETE FROM {table}")
+    linked = lineage.link(list(unlinked.values()))
+    for age, entry in enumerate(newest_first(linked)):
+        _list(database, numbers[entry.key], age, entry)
+
+
+def _list(database: Connection, number: int, age: int, entry: LoggedDecision) -> None:
+    line = f"{entry.date or 'undated':<10}  {entry.status:<10}  {entry.title}  {entry.place}"
+    database.execute(
+        "INSERT INTO log VALUES (?, ?, ?, ?, ?, ?)",
+        (number, entry.key, age, entry.status, entry.source, entry.only_in_outline),
+    )
+    database.execute("INSERT INTO linked VALUES (?, ?, ?)", (age, entry.path, json.dumps(entry)))
+    database.execute(
+        "INSERT INTO listing VALUES (?, ?, ?, ?, ?)",
+        (age, entry.status, entry.source, line, entry.as_json()),
+    )

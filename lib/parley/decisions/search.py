@@ -6,96 +6,170 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from typing import NamedTuple
 
 from parley.decisions import lineage, words
 from parley.decisions.entries import LoggedDecision
 from parley.decisions.index import Index, Match
 
-IN_TITLE, IN_GIST, IN_BODY, AROUND = 4, 3, 2, 0.5  # So two words in the body count for as much as one in the title.
+# How much of a word a decision is credited with, by where it has the word.
+PROMINENT = 1.0  # In the title, the search words, the choice or a rejected option.
+IN_BODY = 0.5
+IN_PASSING = 0.25  # In the talk around the decision, or as a word that only looks alike.
+FIRM = 0.499  # A match is weak below half of the full credit. Rounding must not tip an exact half.
+
+SHORTEST_START = 5  # From this length a word stands for the longer ones that start with it.
+SHORTEST_START_IN_RECALL = 6
 NEAR_BEST = 0.5  # A recalled decision must score this share of the best one.
-BATCH = 200
 
 
-def _phrase(index: Index, term: str, shortest: int) -> str:
-    """The term for SQLite. One that is found nowhere may match by its start, as postgresql does postgres."""
-    exact = f'"{term}"'
-    return exact if len(term) < shortest or index.has(exact) else f'"{term[: max(6, len(term) - 3)]}"*'
+class Spellings(NamedTuple):
+    """One word of a question, as queries for SQLite."""
+
+    same: str  # The word, and those that almost surely mean it.
+    alike: str  # Words that may mean it. Empty if there is none.
+    ranked: str  # Covers both in few phrases, since BM25 counts each phrase as a word of its own.
 
 
-def _weights(index: Index, phrase: str) -> dict[int, float]:
-    """For each decision that has the word, the weight of the best place in which it has it."""
-    weights: dict[int, float] = {}
-    for column, weight in (("around", AROUND), ("body", IN_BODY), ("gist", IN_GIST), ("title", IN_TITLE)):
-        weights.update(dict.fromkeys(index.matching(f"{column} : {phrase}"), weight))
-    return weights
+class Found(NamedTuple):
+    match: Match
+    weak: bool
 
 
-def _scores(index: Index, by_word: list[dict[int, float]]) -> dict[int, float]:
-    """Rare words count for more."""
-    scores: dict[int, float] = {}
-    for weights in filter(None, by_word):
-        rarity = math.log(1 + index.size() / len(weights))
-        for number, weight in weights.items():
-            scores[number] = scores.get(number, 0) + weight * rarity
-    return scores
+def _any_of(queries: Iterable[str]) -> str:
+    return " OR ".join(queries)
 
 
-def _best_first(index: Index, phrases: list[str], scores: dict[int, float]) -> Iterator[Match]:
-    """BM25 settles ties. It is slow and few results are read, so it is asked a batch at a time."""
-    ties = [list(tied) for _, tied in groupby(sorted(scores, key=scores.__getitem__, reverse=True), scores.get)]
-    batch: list[int] = []
-    for tied in ties:
-        batch += tied
-        if len(batch) >= BATCH or tied is ties[-1]:
-            yield from sorted(index.by_relevance(" OR ".join(phrases), batch), key=lambda each: -scores[each.number])
-            batch = []
+def _spellings(index: Index, word: str, shortest_start: int = SHORTEST_START) -> Spellings:
+    """So that postgres and PostgreSQL find each other.
+
+    SQLite would stem a prefix before using it, and let redis find redirect. So the longer words are looked up.
+    """
+    exact = f'"{word}"'
+    if len(word) < 3 or not word.isalpha():
+        return Spellings(exact, "", exact)
+    is_in_log = index.has(exact)
+    longer = []
+    if len(word) > 3 or not is_in_log:
+        longer = [f'"{stem}"*' for stem in index.longer_stems(word)]
+    shorter = []
+    if len(word) - 2 >= shortest_start and index.has(f'"{word[:-2]}"'):
+        without_ending = f'"{word[:-2]}"'
+        if not is_in_log or index.has(f"{without_ending} NOT {exact}"):
+            shorter = [without_ending]
+
+    same, alike = [exact], []
+    if len(word) >= shortest_start:
+        same += longer
+    else:
+        alike += longer
+    if is_in_log:
+        alike += shorter
+    else:
+        same += shorter
+    ranked = [f"{exact}*" if longer else exact, *shorter]
+    if len(word) > 6 and not (is_in_log or longer or shorter):
+        opening = f'"{word[: max(6, len(word) - 3)]}"*'  # Its ending may be mistyped, or not English.
+        alike.append(opening)
+        ranked.append(opening)
+    return Spellings(_any_of(same), _any_of(alike), _any_of(ranked))
 
 
-def by_words(index: Index, query: str) -> Iterator[Match]:
-    phrases = [_phrase(index, term, shortest=3) for term in words.terms(query)]
-    return _best_first(index, phrases, _scores(index, [_weights(index, phrase) for phrase in phrases]))
+def _credits(index: Index, word: Spellings) -> dict[int, float]:
+    """For each decision that has the word, the credit for the best place in which it has it."""
+    places = [
+        (word.alike, IN_PASSING),
+        (f"around : ({word.same})", IN_PASSING),
+        (f"body : ({word.same})", IN_BODY),
+        (f"{{title gist}} : ({word.same})", PROMINENT),
+    ]
+    credits: dict[int, float] = {}
+    for query, credit in places:
+        if query:
+            credits.update(dict.fromkeys(index.matching(query), credit))
+    return credits
+
+
+def _coverage(log_size: int, credits_by_word: list[dict[int, float]]) -> dict[int, float]:
+    """How much of the question each decision holds, from 0 to 1. A rarer word counts for more."""
+    rarities = [math.log(1 + (log_size + 1) / (len(credits) + 0.5)) for credits in credits_by_word]
+    coverage: dict[int, float] = {}
+    for credits, rarity in zip(credits_by_word, rarities):
+        share = rarity / sum(rarities)
+        for number, credit in credits.items():
+            coverage[number] = coverage.get(number, 0) + credit * share
+    return coverage
+
+
+def _records_first(index: Index, query: str, numbers: list[int]) -> Iterator[Match]:
+    """BM25 favours short texts, and would put an outline's one line above the record that explains it."""
+    outline_lines = index.outline_lines()
+    yield from index.by_relevance(query, [number for number in numbers if number not in outline_lines])
+    yield from index.by_relevance(query, [number for number in numbers if number in outline_lines])
+
+
+def by_words(index: Index, question: str) -> Iterator[Found]:
+    """Firm matches and then weak ones, each in the order of BM25."""
+    asked = [_spellings(index, word) for word in words.terms(question)]
+    coverage = _coverage(index.size(), [_credits(index, word) for word in asked])
+    query = _any_of(word.ranked for word in asked)
+    firm = [number for number, share in coverage.items() if share >= FIRM]
+    for match in _records_first(index, query, firm):
+        yield Found(match, weak=False)
+    weak = [number for number, share in coverage.items() if share < FIRM]
+    for match in _records_first(index, query, weak):
+        yield Found(match, weak=True)
 
 
 def bearing_on(index: Index, topic: str) -> Iterator[Match]:
     """Stricter than a search, since nobody asked: it takes a word in the title, two in the gist, or a telling one."""
-    phrases = [_phrase(index, term, shortest=8) for term in words.subjects(topic)]
-    by_word = [_weights(index, phrase) for phrase in phrases]
+    asked = [_spellings(index, word, SHORTEST_START_IN_RECALL) for word in words.subjects(topic)]
+    log_size = index.size()
     signs: Counter[int] = Counter()
-    for weights in by_word:
-        prominent = [number for number, weight in weights.items() if weight >= IN_GIST]
-        rare = len(prominent) <= max(3, index.size() / 20)
-        telling = len(phrases) <= 2 or (rare and len(phrases) <= 6)
+    credits_by_word = []
+    for word in asked:
+        in_title = index.matching(f"title : ({word.same})")
+        prominent = index.matching(f"{{title gist}} : ({word.same})")
+        is_rare = len(prominent) <= max(3, log_size / 20)
+        is_telling = len(asked) <= 2 or (is_rare and len(asked) <= 6)
         signs.update(prominent)
-        signs.update(number for number in prominent if telling or weights[number] == IN_TITLE)
-    scores = {number: score for number, score in _scores(index, by_word).items() if signs[number] >= 2}
-    least = NEAR_BEST * max(scores.values(), default=0)
-    return _best_first(index, phrases, {number: score for number, score in scores.items() if score >= least})
+        signs.update(prominent if is_telling else in_title)
+        credits_by_word.append({**dict.fromkeys(prominent, IN_BODY), **dict.fromkeys(in_title, PROMINENT)})
+    coverage = _coverage(log_size, credits_by_word)
+    bearing = [number for number, count in signs.items() if count >= 2]
+    least = NEAR_BEST * max((coverage[number] for number in bearing), default=0)
+    near_best = [number for number in bearing if coverage[number] >= least]
+    return _records_first(index, _any_of(word.ranked for word in asked), near_best)
 
 
 def naming(index: Index, path: str) -> list[Match]:
     """Those that name this file or folder, in full first, then by the end of its path."""
     name = path.rpartition("/")[2]
-    mention = re.compile(
-        rf"(?<![\w.-])((?:[\w.-]{{1,99}}[/\\]){{0,20}}{re.escape(name)})(?![\w-]|\.\w)", re.ASCII | re.IGNORECASE
-    )
-    query = " AND ".join(f'"{term}"' for term in words.split(name))
+    query = " AND ".join(f'"{word}"' for word in words.split(name))
+    if not query:
+        return []
+    folders = r"(?:[\w.-]{1,99}[/\\]){0,20}"
+    mention = re.compile(rf"(?<![\w.-])({folders}{re.escape(name)})(?![\w-]|\.\w)", re.ASCII | re.IGNORECASE)
+    wanted = _rooted(path)
     in_full, in_part = [], []
-    for match in index.by_relevance(query, index.matching(query)) if query else ():
-        text, wanted = index.text(match.number).lower(), f"/{path.lower()}"
-        named = ["/" + re.sub(r"^(\.\.?/)+", "", each.replace("\\", "/")) for each in mention.findall(text)]
-        if any(each.endswith(wanted) for each in named):
+    for match in _records_first(index, query, index.matching(query)):
+        mentioned = [_rooted(each) for each in mention.findall(index.text(match.number))]
+        if any(each.endswith(wanted) for each in mentioned):
             in_full.append(match)
-        elif any(wanted.endswith(each) for each in named):
+        elif any(wanted.endswith(each) for each in mentioned):
             in_part.append(match)
     return in_full + in_part
 
 
-def successors_first(index: Index, keys: Iterable[str], fold_copies: bool = True) -> Iterator[LoggedDecision]:
-    """The entries, each behind whatever replaced it, found or not. An exported ADR stands for its original."""
-    seen: set[str] = set()
-    for key in keys:
-        start = (fold_copies and index.entry(key).exported_from) or key
-        yield from map(
-            index.entry, lineage.after_those_it_reaches(start, lambda at: index.entry(at).superseded_by, seen)
-        )
+def _rooted(path: str) -> str:
+    """With one slash in front, so that comparing the ends of two paths compares whole names."""
+    path = path.lower().replace("\\", "/")
+    return "/" + re.sub(r"^(\.\.?/)+", "", path)
+
+
+def with_successors(index: Index, key: str, seen: set[str], fold_copies: bool = True) -> Iterator[LoggedDecision]:
+    """A decision behind whatever replaced it, less those already seen. An exported ADR stands for its original."""
+    if fold_copies:
+        key = index.entry(key).exported_from or key
+    for reached in lineage.after_those_it_reaches(key, lambda each: index.entry(each).superseded_by, seen):
+        yield index.entry(reached)

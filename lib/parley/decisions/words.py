@@ -15,8 +15,11 @@ FILLER = frozenset(
     decide decided decision decisions did discuss discussion do does don for from get had has have how i if in instead
     into is it its let me more my need no not of on or our over pick picked s should so some t than that the their them
     then there these they this to us use used uses using versus vs want was we were what when where whether which who
-    why will with would you your""".split()  # noqa: SIM905
+    why will with would you your
+    again am anything aren because being came come couldn d didn doesn ever hadn hasn haven isn just ll m ours please
+    rather re really reason reasons remind shouldn something still tell those ve wasn went weren won wouldn""".split()  # noqa: SIM905
 )
+FILLER_PHRASES = r"(?i)\b(we|you|to|not) go (with|for)\b"  # On its own, Go is a language.
 CHINESE_FILLER = (
     "为什么|是不是|要不要|怎么样|我们|什么|怎么|如何|是否|应该|选择|决定|决策|讨论|使用|采用|还是|[的了吗呢和是]"
 )
@@ -37,28 +40,44 @@ def _pairs(run: str) -> list[str]:
     return [run[at : at + 2] for at in range(max(1, len(run) - 1))]
 
 
+def _characters_and_pairs(run: re.Match[str]) -> str:
+    return " ".join(["", *run[0], *_pairs(run[0]), ""])
+
+
+def _pairs_only(run: re.Match[str]) -> str:
+    return " ".join(["", *_pairs(run[0]), ""])
+
+
 def indexed(text: str) -> str:
     """A record's text as the index takes it. Single characters go in too, for one-character searches."""
     text = _folded(text)
-    return text if text.isascii() else re.sub(UNSPACED, lambda run: f" {' '.join([*run[0], *_pairs(run[0])])} ", text)
+    return text if text.isascii() else re.sub(UNSPACED, _characters_and_pairs, text)
 
 
 def split(text: str) -> list[str]:
+    """Each word once, in order."""
     text = _folded(text)
-    if not text.isascii():
-        text = re.sub(UNSPACED, lambda run: f" {' '.join(_pairs(run[0]))} ", text)
+    if not text.isascii():  # The pattern is slow to compile.
+        text = re.sub(UNSPACED, _pairs_only, text)
     return list(dict.fromkeys(re.findall(r"[^\W_]+", text)))
 
 
 def terms(query: str) -> list[str]:
-    """The words that tell; all of them if none does."""
-    return (_telling(query) or split(query))[:MOST_TERMS]
+    """The words that tell decisions apart; all of them if none does."""
+    return (_without_filler(query) or split(query))[:MOST_TERMS]
 
 
 def subjects(topic: str) -> list[str]:
     """The words that say what a topic is about."""
-    return [word for word in _telling(topic) if word not in VAGUE and len(word) > 1 and not word.isdigit()][:MOST_TERMS]
+    return [word for word in _without_filler(topic) if _can_be_a_subject(word)][:MOST_TERMS]
 
 
-def _telling(text: str) -> list[str]:
-    return [word for word in split(text if text.isascii() else re.sub(CHINESE_FILLER, " ", text)) if word not in FILLER]
+def _can_be_a_subject(word: str) -> bool:
+    return len(word) > 1 and not word.isdigit() and word not in VAGUE
+
+
+def _without_filler(text: str) -> list[str]:
+    text = re.sub(FILLER_PHRASES, " ", text)
+    if not text.isascii():
+        text = re.sub(CHINESE_FILLER, " ", text)
+    return [word for word in split(text) if word not in FILLER]
