@@ -53,8 +53,13 @@ def undisturbed() -> Iterator[None]:
 
 
 def _ps(*args: str) -> str:
+    """The output of ps, for systems without /proc."""
     plain = {**os.environ, "LC_ALL": "C", "TZ": "UTC"}
     return subprocess.run(["ps", *args], env=plain, capture_output=True, text=True).stdout
+
+
+def _has_proc() -> bool:
+    return (PROC / "self/stat").exists()
 
 
 def _stat(pid: int) -> list[str]:
@@ -65,22 +70,23 @@ def _stat(pid: int) -> list[str]:
     return []
 
 
-def birth(pid: int) -> str:
+def start_stamp(pid: int) -> str:
     """When a process began, which tells it from a later one with the same id. Empty if it has ended."""
-    if (PROC / "self/stat").exists():
+    if _has_proc():
         fields = _stat(pid)
         return f"{(PROC / 'sys/kernel/random/boot_id').read_text().strip()}/{fields[19]}" if fields else ""
     state, _, began = _ps("-o", "stat=", "-o", "lstart=", "-p", str(pid)).strip().partition(" ")
     return "" if state.startswith("Z") else began.strip()
 
 
-def is_alive(pid: int, born: str) -> bool:
-    return pid > 1 and bool(born) and birth(pid) == born
+def is_alive(pid: int, stamp: str) -> bool:
+    """Whether the process with this id is still the one that had this start stamp."""
+    return pid > 1 and bool(stamp) and start_stamp(pid) == stamp
 
 
-def _table() -> dict[int, tuple[int, int]]:
-    """The parent and the group of every living process."""
-    if (PROC / "self/stat").exists():
+def _parents_and_groups() -> dict[int, tuple[int, int]]:
+    """The parent and the group of every living process, by its id."""
+    if _has_proc():
         found = {int(name): _stat(int(name)) for name in os.listdir(PROC) if name.isdigit()}
         return {pid: (int(fields[1]), int(fields[2])) for pid, fields in found.items() if fields}
     rows = map(str.split, _ps("-A", "-o", "pid=", "-o", "ppid=", "-o", "pgid=", "-o", "stat=").splitlines())
@@ -94,44 +100,49 @@ def _is_marked(pid: int, mark: str) -> bool:
 
 
 def _marked_groups(mark: str) -> set[int]:
-    if (PROC / "self/stat").exists():
-        return {group for pid, (_, group) in _table().items() if _is_marked(pid, mark)}
+    if _has_proc():
+        return {group for pid, (_, group) in _parents_and_groups().items() if _is_marked(pid, mark)}
     rows = map(str.split, _ps("-A", "-E", "-ww", "-o", "pgid=", "-o", "command=").splitlines())
     return {int(row[0]) for row in rows if f"{MARK}={mark}" in row and row[0].isdecimal()}
 
 
 def _with_offspring(groups: set[int]) -> set[int]:
     """Those groups that still live, and the groups that their members went on to found."""
-    table = _table()
-    groups = groups & {group for _, group in table.values()} - {0, 1}
-    while more := {group for parent, group in table.values() if table.get(parent, (0, 0))[1] in groups} - groups:
-        groups |= more
-    return groups - {os.getpgrp()}
+    living = _parents_and_groups()
+    group_of = {pid: group for pid, (_, group) in living.items()}
+    groups = groups.intersection(group_of.values()) - {0, 1}
+    while True:
+        founded = {group for parent, group in living.values() if group_of.get(parent, 0) in groups}
+        if founded <= groups:
+            return groups - {os.getpgrp()}
+        groups |= founded
 
 
 def end_groups(*leaders: int, mark: str = "") -> None:
     """End process groups, their offspring and all that carries the mark. Hosts give each command its own group."""
     groups = set(leaders)
     for number in (signal.SIGTERM, signal.SIGKILL):
-        groups = _with_offspring(groups | _marked_groups(mark) if mark else groups)
+        if mark:
+            groups |= _marked_groups(mark)
+        groups = _with_offspring(groups)
         if not groups:
             return
         for group in groups:
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(group, number)
         deadline = time.monotonic() + GRACE_SECONDS
-        while groups and (groups := _with_offspring(groups)) and time.monotonic() < deadline:
+        while (groups := _with_offspring(groups)) and time.monotonic() < deadline:
             time.sleep(0.02)
 
 
-def stop(pid: int, born: str, patience: float = PATIENCE_SECONDS) -> None:
+def stop(pid: int, stamp: str, patience: float = PATIENCE_SECONDS) -> None:
     """Ask one of Parley's scripts to clean up and end; kill it if it does not. A reused id is left alone."""
     for number in (signal.SIGTERM, signal.SIGKILL):
         deadline = time.monotonic() + patience
-        if is_alive(pid, born):
+        if is_alive(pid, stamp):
             with suppress(ProcessLookupError):
                 os.kill(pid, number)
-        while is_alive(pid, born) and time.monotonic() < deadline:
+        while is_alive(pid, stamp) and time.monotonic() < deadline:
             time.sleep(0.02)
 
 
@@ -154,7 +165,8 @@ def run(
     If it ends by itself, so does its group, but a daemon stays unless a `mark` is given: others may share it.
     `started` is told the process id. Streams should be files, since a pipe would block when full.
     """
-    child, env = None, {**environment(env), MARK: mark or os.urandom(8).hex()}
+    child = None
+    env = {**environment(env), MARK: mark or os.urandom(8).hex()}
     try:
         with undisturbed():
             child = subprocess.Popen(argv, cwd=folder, env=env, start_new_session=True, **streams)
@@ -170,7 +182,7 @@ def run(
                 child.poll()
 
 
-def detach(log: Path, ready: Callable[[], object] = int) -> bool:
+def detach(log: Path, ready: Callable[[], None] | None = None) -> bool:
     """Split in two: True in the half that goes on in the background, False in the caller once `ready` has run there."""
     sys.stdout.flush()
     waiting, telling = os.pipe()
@@ -184,6 +196,7 @@ def detach(log: Path, ready: Callable[[], object] = int) -> bool:
     os.dup2(output, 1)
     if not os.isatty(2):  # A terminal stays, to be told of the end. A pipe would keep the caller waiting.
         os.dup2(output, 2)
-    ready()
+    if ready:
+        ready()
     os.close(telling)
     return True

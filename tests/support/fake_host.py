@@ -68,7 +68,7 @@ def until(condition, seconds=90):
 
 
 def is_running(pid):
-    return bool(processes.birth(int(pid)))
+    return bool(processes.start_stamp(int(pid)))
 
 
 def planned(box, prd=PRD, *approval):

@@ -43,14 +43,15 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 def prepare(args: argparse.Namespace, project: Path) -> runs.Run:
     """A new run in the care of this process."""
-    task = "\n\n".join(filter(None, [args.task.strip(), args.draft and cli.read_input(args.draft).strip()]))
+    draft = cli.read_input(args.draft) if args.draft else ""
+    task = f"{args.task.strip()}\n\n{draft.strip()}".strip()
     if not task:
-        raise Refusal("the task is empty; give it after the persona, or with --from FILE")
+        raise Refusal("the task is empty", "give it after the persona, or with --from FILE")
     if args.allow and not args.write:
-        raise Refusal(f"--allow {args.allow[0]!r} could change files; add --write")
+        raise Refusal(f"--allow {args.allow[0]!r} could change files", "add --write")
     for command in args.allow:  # A host may read an empty rule as "any command".
         if not command.strip() or not command.isprintable():
-            raise Refusal(f"--allow {command!r} is empty or hides characters; give one plain line")
+            raise Refusal(f"--allow {command!r} is empty or hides characters", "give one plain line")
     persona = None if args.persona.lower() == NOBODY else catalogue.find(project, args.persona)
     host = headless.pick(args.host)
     seconds = args.timeout or settings.number("agents.timeout", 1800) or 1800
@@ -67,7 +68,7 @@ def prepare(args: argparse.Namespace, project: Path) -> runs.Run:
         access="write" if args.write else "read",
         commands=args.allow,
         seconds=seconds,
-        deaf=headless.why_deaf(host),
+        why_unreachable=headless.why_deaf(host),
     )
     run.entrust(os.getpid())
     files.write(run.path / "prompt.md", prompt)
@@ -88,7 +89,8 @@ def _prompt(args: argparse.Namespace, project: Path, persona: catalogue.Persona 
         parts.append(("The workspace", workspaces.context(project)))
         parts.append(("Earlier decisions", scripts.recall(project, task)))
     if not parts:
-        return task if task[0] not in "/!" else f"Task:\n{task}"  # A host would take that for one of its commands.
+        looks_like_a_host_command = task.startswith(("/", "!"))
+        return f"Task:\n{task}" if looks_like_a_host_command else task
     rights = "You may read the project, but not change it."
     if args.write:
         rights = "You may edit files in the working folder. Leave commits to others."
@@ -97,33 +99,42 @@ def _prompt(args: argparse.Namespace, project: Path, persona: catalogue.Persona 
     return "\n\n".join(f"# {title}\n\n{markdown.nested(body, 1)}" for title, body in parts if body.strip()) + "\n"
 
 
-def _consult(run: runs.Run) -> None:
+def _run_host(run: runs.Run) -> None:
     def note_host(pid: int) -> None:
-        run.host_pid, run.host_born = pid, processes.birth(pid)
+        run.host_pid = pid
+        run.host_start_stamp = processes.start_stamp(pid)
         run.save()
 
     prompt = files.read_text(run.path / "prompt.md", 8 * files.SIZE_LIMIT)
     if run.commands:
         prompt += "\n    ".join(["\n\nThe commands you may run, spelled exactly so:", *run.commands])
-    mailbox = "" if run.deaf else run.mailbox
+    mailbox = "" if run.why_unreachable else run.mailbox
     job = headless.Job(prompt, Path(run.folder), run.access, run.seconds, run.model, tuple(run.commands), mailbox)
     files.write(run.path / "answer.md", headless.run(run.host, job, run.path, note_host).text)
 
 
-def carry_out(run: runs.Run, before: Callable[[], object] = int, after: Callable[[], object] = int) -> None:
+def carry_out(run: runs.Run, before: Callable[[], None] | None = None, after: Callable[[], None] | None = None) -> None:
     """However the run ends, its record says so, with the tokens that it spent."""
     try:
         run.save()
-        before()
-        _consult(run)
-        after()
+        if before:
+            before()
+        _run_host(run)
+        if after:
+            after()
         run.state = "done"
     except (Refusal, OSError) as problem:
-        run.state, run.failure, run.error = "failed", getattr(problem, "kind", "error"), str(problem)
+        run.state = "failed"
+        run.failure = problem.kind if isinstance(problem, headless.Failure) else "error"
+        run.error = str(problem)
     except KeyboardInterrupt:
-        run.state, run.failure, run.error = "stopped", "stopped", f"{run.id} was stopped before it answered"
+        run.state = run.failure = "stopped"
+        run.error = f"{run.id} was stopped before it answered"
     processes.ignore_interrupts()
     outcome = headless.progress(run.host, run.path)
-    run.usage, run.session, run.model = outcome.usage, outcome.session, outcome.model or run.model
-    run.ended, run.unheard = time.time(), inbox.take(run.mailbox, files.SIZE_LIMIT)
+    run.usage = outcome.usage
+    run.session = outcome.session
+    run.model = outcome.model or run.model
+    run.ended = time.time()
+    run.unheard = inbox.take(run.mailbox, files.SIZE_LIMIT)
     run.save()

@@ -73,22 +73,26 @@ class PidLock:
         self.path = places.data() / "state" / "charges" / f"{key:08x}.pid"
 
     def holder(self) -> int:
-        pid, _, born = (files.read_text(self.path) if self.path.exists() else "").partition(" ")
-        return int(pid) if pid.isdecimal() and processes.is_alive(int(pid), born) else 0
+        """The process id; 0 if nobody holds the lock."""
+        if not self.path.exists():
+            return 0
+        pid, _, stamp = files.read_text(self.path).partition(" ")
+        return int(pid) if pid.isdecimal() and processes.is_alive(int(pid), stamp) else 0
 
     def stop(self) -> None:
         if pid := self.holder():
-            processes.stop(pid, processes.birth(pid), 2 * processes.PATIENCE_SECONDS)
+            processes.stop(pid, processes.start_stamp(pid), 2 * processes.PATIENCE_SECONDS)
 
-    def take(self, refusal: str) -> None:
+    def take(self, problem: str, remedy: str) -> None:
+        """Refuses in these words if another process holds the lock."""
         self.path.parent.mkdir(parents=True, exist_ok=True)
         with files.locked(self.path.parent):
             if self.holder():
-                raise Refusal(refusal)
+                raise Refusal(problem, remedy)
             self.take_over()
 
     def take_over(self) -> None:
-        files.write(self.path, f"{os.getpid()} {processes.birth(os.getpid())}")
+        files.write(self.path, f"{os.getpid()} {processes.start_stamp(os.getpid())}")
 
 
 def ask(project: Path, *script: str, stdin: str = "") -> Any:

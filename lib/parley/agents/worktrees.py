@@ -34,10 +34,13 @@ def ask(folder: Path, *args: str) -> str:
 
 def _do(folder: Path, *args: str, stdin: str = "", hooks: bool = True) -> None:
     """Change the repository. If this is cut short, git may remove its locks, and its hooks end with it."""
-    nameless = args[0] in ("commit", "merge") and not ask(folder, "var", "GIT_COMMITTER_IDENT")
-    options = ["-c", "user.name=Parley", "-c", "user.email=parley@localhost"] if nameless else []
-    options += [] if hooks else ["-c", f"core.hooksPath={os.devnull}"]
-    seconds, env = settings.number("gates.timeout", 1800) or 1800, {**os.environ, **QUIET}
+    options = []
+    if args[0] in ("commit", "merge") and not ask(folder, "var", "GIT_COMMITTER_IDENT"):
+        options += ["-c", "user.name=Parley", "-c", "user.email=parley@localhost"]
+    if not hooks:
+        options += ["-c", f"core.hooksPath={os.devnull}"]
+    seconds = settings.number("gates.timeout", 1800) or 1800
+    env = {**os.environ, **QUIET}
     with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as log:
         given.write(os.fsencode(stdin))
         given.seek(0)
@@ -45,13 +48,14 @@ def _do(folder: Path, *args: str, stdin: str = "", hooks: bool = True) -> None:
         log.seek(0)
         reason = "it ran past gates.timeout" if code is None else log.read()[-400:].decode(errors="replace")
     if code != 0:
-        raise Refusal(f"git {args[0]} failed in {folder} ({markdown.one_line(reason)}); mend that and try again")
+        raise Refusal(f"git {args[0]} failed in {folder} ({markdown.one_line(reason)})", "mend that and try again")
 
 
 def main_checkout(project: Path) -> Path:
     """The same project in the repository's first worktree, where shared state is kept."""
     answer = ask(project, "rev-parse", "--git-dir", "--git-common-dir", "--show-prefix")
-    own, common, prefix = [*answer.split("\n"), "", ""][:3]
+    own, _, rest = answer.partition("\n")
+    common, _, prefix = rest.partition("\n")
     if os.path.realpath(project / own) == os.path.realpath(project / common):
         return project
     first = ask(project, "worktree", "list", "--porcelain").partition("\n")[0].removeprefix("worktree ")
@@ -71,7 +75,7 @@ def includes(folder: Path, commit: str, name: str = "HEAD") -> bool:
 
 def require_commit(project: Path) -> None:
     if not commit_of(project):
-        raise Refusal(f"{project} has no git commit for a worktree to start from; run `git init` and commit first")
+        raise Refusal(f"{project} has no git commit for a worktree to start from", "run `git init` and commit first")
 
 
 def path_for(project: Path, branch: str) -> Path:
@@ -86,10 +90,14 @@ def open_branch(project: Path, branch: str) -> Path:
     with files.locked(path.parent, 600):
         if not path.exists():
             _call(project, "worktree", "remove", str(path))  # Git may remember a folder that was deleted by hand.
-            exists = commit_of(project, f"refs/heads/{branch}")
-            _do(project, "worktree", "add", "--quiet", *([str(path), branch] if exists else ["-b", branch, str(path)]))
+            if commit_of(project, f"refs/heads/{branch}"):
+                _do(project, "worktree", "add", "--quiet", str(path), branch)
+            else:
+                _do(project, "worktree", "add", "--quiet", "-b", branch, str(path))
     if not _holds(path, branch):
-        raise Refusal(f"{path} is not a worktree of {branch}; check that branch out there, or move the folder away")
+        raise Refusal(
+            f"it is not a worktree of {branch}", "check that branch out there, or move the folder away", path=path
+        )
     folder = path / ask(project, "rev-parse", "--show-prefix")
     folder.mkdir(parents=True, exist_ok=True)
     return folder
@@ -115,7 +123,10 @@ def top(folder: Path) -> Path:
 def uncommitted(folder: Path, untracked_only: bool = False) -> set[str]:
     """Changed and new files, relative to the top of the worktree."""
     listed = ask(folder, "status", "--porcelain", "-z", "--untracked-files=all", "--no-renames")
-    return {entry[3:] for entry in listed.split("\0") if entry and (entry[0] == "?" or not untracked_only)}
+    entries = [entry for entry in listed.split("\0") if entry]
+    if untracked_only:
+        entries = [entry for entry in entries if entry.startswith("?")]
+    return {entry[3:] for entry in entries}  # Two status letters and a space come before the name.
 
 
 def commit(folder: Path, message: str, paths: Iterable[str], hooks: bool = True) -> None:
@@ -140,7 +151,7 @@ def merge(folder: Path, name: str) -> None:
         if not commit_of(folder, "MERGE_HEAD"):
             raise
         names = ", ".join((ask(folder, "diff", "--name-only", "--diff-filter=U") or "a merge").split("\n"))
-        raise Refusal(f"its predecessors conflict in {names}; resolve that in {folder} and commit") from None
+        raise Refusal(f"its predecessors conflict in {names}", f"resolve that in {folder} and commit") from None
 
 
 def conflicts(folder: Path, one: str, other: str) -> list[str]:
@@ -148,8 +159,9 @@ def conflicts(folder: Path, one: str, other: str) -> list[str]:
     trial = _call(folder, "merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", one, other)
     if trial.returncode in (0, 1):
         return sorted(set(filter(None, trial.stdout.split("\0")[1:])))
-    ours, theirs = (
-        set(_call(folder, "diff", "--name-only", "-z", sides).stdout.split("\0"))
-        for sides in (f"{one}...{other}", f"{other}...{one}")
-    )
-    return sorted(ours & theirs - {""})
+    return sorted(_changed_since_fork(folder, one, other) & _changed_since_fork(folder, other, one))
+
+
+def _changed_since_fork(folder: Path, base: str, tip: str) -> set[str]:
+    listed = _call(folder, "diff", "--name-only", "-z", f"{base}...{tip}").stdout
+    return set(listed.split("\0")) - {""}

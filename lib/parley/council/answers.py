@@ -9,12 +9,13 @@ from string import ascii_uppercase
 from parley import Refusal, markdown
 from parley.council import votes
 from parley.council.state import Observation, Session
-from parley.council.themes import Member
+from parley.council.themes import Member, ids_by_name
 from parley.formats import prd
 
 LONGEST = 100_000
 SEVERITIES = ("critical", "high", "medium", "low")
 STANCES = ("maintain", "modify", "defer")
+FEWEST_OPTIONS, MOST_OPTIONS = 2, 6
 SECTIONS = {
     "brief": ("Core Intent", "Constraints", "Question", "Options"),
     "ideas": ("Ideas",),
@@ -54,15 +55,16 @@ def is_none(text: str) -> bool:
 def items(text: str) -> list[str]:
     """Each list item on one line, with what is wrapped or indented below it."""
     found: list[str] = []
-    within = False
+    directly_below_item = False
     for _, line in markdown.prose(text):
+        is_text = bool(line.strip()) and not line.startswith("#")
         if item := markdown.bullets(line):
             found += item
-            within = True
-        elif line.strip() and found and (line[0].isspace() or within) and not line.startswith("#"):
+            directly_below_item = True
+        elif found and is_text and (directly_below_item or line[0].isspace()):
             found[-1] += f" {line.strip()}"
         else:
-            within = False
+            directly_below_item = False
     return found
 
 
@@ -70,10 +72,10 @@ def check_sections(kind: str, text: str) -> None:
     if not text:
         raise Malformed("the answer is empty")
     if len(text) > LONGEST:
-        raise Malformed(f"the answer has {len(text):,} characters; keep it under {LONGEST:,}")
+        raise Malformed(f"the answer has {len(text):,} characters", f"keep it under {LONGEST:,}")
     present = {markdown.key(part.title) for part in markdown.sections(text) if part.body.strip()}
     if missing := [f"`## {name}`" for name in SECTIONS.get(kind, ()) if markdown.key(name) not in present]:
-        raise Malformed(f"the answer lacks {', '.join(missing)}; add each, with text under it")
+        raise Malformed(f"the answer lacks {', '.join(missing)}", "add each, with text under it")
 
 
 def body(text: str, name: str) -> str:
@@ -87,9 +89,10 @@ def options(brief: str) -> dict[str, str]:
     for letter, item in zip(ascii_uppercase, map(markdown.plain, listed)):
         label = OPTION_LABEL.match(item)
         if label and label[1] != letter:
-            raise Malformed(f"option {letter} is labelled {label[1]}; leave the letters out, the script adds them")
+            raise Malformed(f"option {letter} is labelled {label[1]}", "leave the letters out, the script adds them")
         texts.append(item[label.end() :] if label else item)
-    if not 2 <= len({markdown.key(text) for text in texts}) == len(texts) <= 6:
+    all_differ = len({markdown.key(text) for text in texts}) == len(texts)
+    if not all_differ or not FEWEST_OPTIONS <= len(texts) <= MOST_OPTIONS:
         raise Malformed("`## Options` needs two to six different options, one list item each")
     return dict(zip(ascii_uppercase, texts))
 
@@ -108,11 +111,19 @@ def vote(text: str, known: dict[str, str], field: str = "vote", may_add: bool = 
         known[letter] = markdown.one_line(new[1], 300)
         return letter
     found = LETTER.match(given)
-    letter, rest = (found[1].upper(), found[2]) if found else ("", "")
-    names_another = SECOND_LETTER.match(rest) or markdown.key(rest) in map(markdown.key, known.values())
-    if letter not in known or (names_another and markdown.key(rest) != markdown.key(known[letter])):
-        raise Malformed(f"the answer needs a line `{field.title()}: X`, where X is just one of {', '.join(known)}")
-    return letter
+    if found and found[1].upper() in known:
+        letter = found[1].upper()
+        if not _names_another_option(found[2], letter, known):
+            return letter
+    raise Malformed(f"the answer needs a line `{field.title()}: X`, where X is just one of {', '.join(known)}")
+
+
+def _names_another_option(after_letter: str, letter: str, known: dict[str, str]) -> bool:
+    """As in "A or B", or a letter with another option's wording."""
+    wording = markdown.key(after_letter)
+    if wording == markdown.key(known[letter]):
+        return False
+    return bool(SECOND_LETTER.match(after_letter)) or wording in map(markdown.key, known.values())
 
 
 def stance(text: str) -> str:
@@ -128,32 +139,43 @@ def check_member(session: Session, kind: str, member: str, text: str) -> None:
     check_sections(kind, text)
     if kind in ("position", "converge"):
         chosen = vote(text, dict(session.options))
-        if votes.ballots(session, "position").get(member, chosen) != chosen and not votes.changed_by(text):
-            raise Malformed("the vote changed; add a line `Changed by:` that names the argument or fact behind it")
+        first_vote = votes.ballots(session, "position").get(member, chosen)
+        if chosen != first_vote and not votes.changed_by(text):
+            raise Malformed("the vote changed", "add a line `Changed by:` that names the argument or fact behind it")
     if kind == "challenge" and stance(text) not in STANCES:
         raise Malformed("the answer needs a line `Stance: Maintain`, `Stance: Modify` or `Stance: Defer`")
     if kind == "audit" and not is_none(body(text, "Findings")):
-        for row in findings(text) or [{}]:
-            placed = re.search(r":L?\d", row.get("place", ""))
-            if markdown.key(row.get("severity", "")) not in SEVERITIES or not placed or not row.get("finding"):
-                wanted = f"a Severity ({', '.join(SEVERITIES)}), a Place (path:line) and a Finding"
-                raise Malformed(f"`## Findings` must be `None`, or a table in which each row has {wanted}")
+        rows = findings(text)
+        if not rows or not all(map(_is_whole_finding, rows)):
+            wanted = f"a Severity ({', '.join(SEVERITIES)}), a Place (path:line) and a Finding"
+            raise Malformed(f"`## Findings` must be `None`, or a table in which each row has {wanted}")
+
+
+def _is_whole_finding(row: dict[str, str]) -> bool:
+    has_severity = markdown.key(row.get("severity", "")) in SEVERITIES
+    has_line_number = bool(re.search(r":L?\d", row.get("place", "")))
+    return has_severity and has_line_number and bool(row.get("finding"))
 
 
 def ratings(text: str, roster: dict[str, Member]) -> dict[str, tuple[int, str]]:
-    names = {markdown.key(name): key for key, member in roster.items() for name in (key, member.persona.name)}
+    """Each member's relevance, from 0 to 4, and the reason for it."""
+    ids = ids_by_name(roster)
     found = {}
     for line in text.split("\n"):
-        if (rating := RATING.match(markdown.plain(line))) and (
-            member := names.get(markdown.key(rating[1].partition("(")[0]))
-        ):
-            if rating[2] not in tuple("01234"):
-                raise Malformed(f"{member} is rated {rating[2]}; use a whole number from 0 to 4")
-            found[member] = int(rating[2]), rating[3].strip(" |")
+        rating = RATING.match(markdown.plain(line))
+        if not rating:
+            continue
+        name, number, reason = rating.groups()
+        member = ids.get(markdown.key(name.partition("(")[0]))
+        if not member:
+            continue
+        if number not in ("0", "1", "2", "3", "4"):
+            raise Malformed(f"{member} is rated {number}", "use a whole number from 0 to 4")
+        found[member] = int(number), reason.strip(" |")
     if missing := [name for name in roster if name not in found]:
-        raise Malformed(f"there is no rating for {', '.join(missing)}; add a line `name: 0-4 reason` for each")
+        raise Malformed(f"there is no rating for {', '.join(missing)}", "add a line `name: 0-4 reason` for each")
     if bare := [name for name, (relevance, reason) in found.items() if relevance >= 2 and not reason]:
-        raise Malformed(f"there is no reason for {', '.join(bare)}; give one after each rating of 2 or more")
+        raise Malformed(f"there is no reason for {', '.join(bare)}", "give one after each rating of 2 or more")
     return found
 
 
@@ -165,7 +187,7 @@ def observations(text: str, used: list[str]) -> list[Observation]:
         name, _, note = markdown.plain(item).replace("：", ":", 1).partition(":")
         skill = next((each for each in used if f"/{each}".endswith(f"/{name.strip().lower()}")), "")
         if not skill or not note.strip():
-            raise Malformed(f"{name[:60]!r} is not a skill with an observation; use one of {', '.join(used)}")
+            raise Malformed(f"{name[:60]!r} is not a skill with an observation", f"use one of {', '.join(used)}")
         found.append(Observation(skill, markdown.one_line(note, 300)))
     if not found:
         raise Malformed("write lines of the form `- department/skill: observation`, or `None`")

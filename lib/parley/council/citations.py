@@ -27,7 +27,8 @@ _source_files = cache(zones.source_files)
 @cache
 def _line_count(path: Path) -> int:
     raw = files.read_bytes(path, LARGEST)
-    return raw.count(b"\n") + (bool(raw) and not raw.endswith((b"\n", b"\n\0")))
+    last_line_is_open = bool(raw) and not raw.endswith((b"\n", b"\n\0"))  # The second is UTF-16's line end.
+    return raw.count(b"\n") + (1 if last_line_is_open else 0)
 
 
 def _meant(project: Path, name: str) -> Path | None:
@@ -38,9 +39,13 @@ def _meant(project: Path, name: str) -> Path | None:
     for each in (name, trimmed):
         if places.contains(project, project / each) and os.path.isfile(project / each):
             return project / each
+    if not FILE.fullmatch(name):
+        return None
     ending = "/" + trimmed.removeprefix("/")
-    endings = [each for each in _source_files(project) if each.endswith(ending)] if FILE.fullmatch(name) else []
-    return project / endings[0] if len(endings) == 1 and places.contains(project, project / endings[0]) else None
+    matches = [project / each for each in _source_files(project) if each.endswith(ending)]
+    if len(matches) == 1 and places.contains(project, matches[0]):
+        return matches[0]
+    return None
 
 
 def _problem(project: Path, name: str, lines: list[int]) -> str:
@@ -49,7 +54,9 @@ def _problem(project: Path, name: str, lines: list[int]) -> str:
             count = _line_count(path)
         except (OSError, Refusal):
             return "the file cannot be read"
-        return "" if all(1 <= line <= count for line in lines) else f"the file has {count} line{'s' * (count != 1)}"
+        if all(1 <= line <= count for line in lines):
+            return ""
+        return "the file has 1 line" if count == 1 else f"the file has {count} lines"
     if HOST.fullmatch(name) or not FILE.fullmatch(name) or "=" in name:
         return ""  # A port, an image's tag or a ratio.
     return "no such file" if places.contains(project, project / name) else "outside the project"

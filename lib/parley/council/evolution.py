@@ -14,24 +14,37 @@ def used(session: Session) -> list[str]:
 
 def learn(session: Session) -> list[Observation]:
     """Count the session's skills and keep its observations, once. Returns the observations that recur."""
-    today, offers = now()[:10], []
+    offers = []
     with skill_notes.editing() as registry:
         for skill in used(session):
-            entry = skill_notes.skill_record(registry, skill)
-            label = f"{session.id}@{session.key[:6]}"  # Two projects may each have a session of this name.
-            if label not in entry["sessions"]:
-                entry.update(uses=entry["uses"] + 1, last_used=today, sessions=[*entry["sessions"], label])
-                mine = [each.text for each in session.observations if each.skill == skill]
-                entry["notes"] += [{"date": today, "session": label, "text": text} for text in mine]
-            notes = skill_notes.open_notes(entry)
-            for note in reversed(notes):
-                if (
-                    len({each["session"] for each in notes if skill_notes.alike(each["text"], note["text"])})
-                    >= RECURRING
-                ):
-                    offers.append(Observation(skill, note["text"]))
-                    break
+            record = skill_notes.skill_record(registry, skill)
+            _count_use(record, skill, session)
+            if text := _recurring_note(record):
+                offers.append(Observation(skill, text))
     return offers
+
+
+def _count_use(record: skill_notes.JsonObject, skill: str, session: Session) -> None:
+    label = f"{session.id}@{session.key[:6]}"  # Two projects may each have a session of this name.
+    if label in record["sessions"]:
+        return
+    today = now()[:10]
+    record["uses"] += 1
+    record["last_used"] = today
+    record["sessions"].append(label)
+    for observation in session.observations:
+        if observation.skill == skill:
+            record["notes"].append({"date": today, "session": label, "text": observation.text})
+
+
+def _recurring_note(record: skill_notes.JsonObject) -> str:
+    """The latest open note that enough sessions have made, if any."""
+    notes = skill_notes.open_notes(record)
+    for note in reversed(notes):
+        sessions = {other["session"] for other in notes if skill_notes.alike(other["text"], note["text"])}
+        if len(sessions) >= RECURRING:
+            return str(note["text"])
+    return ""
 
 
 def settle(offers: list[Observation], verdict: str) -> None:

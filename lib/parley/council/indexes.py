@@ -12,12 +12,18 @@ from parley.council import evolution, sessions, steps
 from parley.council.state import Session
 from parley.council.themes import Theme
 
-Entry = dict[str, Any]
+IndexRow = dict[str, Any]
 
 
-def entry(project: Path, folder: Path, session: Session) -> Entry:
+def entry(project: Path, folder: Path, session: Session) -> IndexRow:
     return {
-        **{name: getattr(session, name) for name in ("id", "slug", "idea", "mode", "theme", "created", "updated")},
+        "id": session.id,
+        "slug": session.slug,
+        "idea": session.idea,
+        "mode": session.mode,
+        "theme": session.theme,
+        "created": session.created,
+        "updated": session.updated,
         "phase": steps.phase(session),
         "step": steps.current(session).name,
         "status": session.status,
@@ -28,15 +34,15 @@ def entry(project: Path, folder: Path, session: Session) -> Entry:
     }
 
 
-def entries(path: Path) -> list[Entry]:
+def entries(path: Path) -> list[IndexRow]:
     value = files.read_json(path) if path.exists() else {"sessions": []}
     listed = value.get("sessions") if isinstance(value, dict) else None
     if not isinstance(listed, list) or not all(isinstance(each, dict) for each in listed):
-        raise Refusal(f"{path} has no list of sessions; delete it, and it is rebuilt")
+        raise Refusal("it has no list of sessions", "delete it, and it is rebuilt", path=path)
     return listed
 
 
-def exists(listed: Entry) -> bool:
+def exists(listed: IndexRow) -> bool:
     return os.path.isdir(f"{listed.get('workspace')}/{listed.get('path')}")
 
 
@@ -44,7 +50,7 @@ def registries() -> list[Path]:
     return sorted((places.data() / "state/council").glob("*.json"))
 
 
-def _others(path: Path, project: Path, theme: Theme) -> list[Entry]:
+def _others(path: Path, project: Path, theme: Theme) -> list[IndexRow]:
     """The entries that belong to other themes or workspaces, as long as their folders exist."""
     try:
         listed = entries(path)
@@ -58,17 +64,16 @@ def refresh(project: Path, theme: Theme) -> None:
     index = places.inside(project, theme.values["INDEX_PATH"])
     git.ignore(project, index.parent, index.name)  # It holds this machine's paths.
     with files.locked(index.parent):
-        found = sessions.survey(project)[0].items()
-        own = [entry(project, folder, session) for folder, session in found if session.theme == theme.id]
+        found, _ = sessions.survey(project)
+        own = [entry(project, folder, session) for folder, session in found.items() if session.theme == theme.id]
         others = [each for each in _others(index, project, theme) if each.get("workspace") == str(project)]
-        files.write_json(
-            index, {"version": "1.0", "workspace": str(project), "sessions": [*own, *filter(exists, others)]}
-        )
+        rows = [*own, *filter(exists, others)]
+        files.write_json(index, {"version": "1.0", "workspace": str(project), "sessions": rows})
         with suppress(OSError):  # A host's sandbox may forbid it; the next refresh catches up.
             _register(Path(theme.values["GLOBAL_REGISTRY_PATH"]).expanduser(), project, theme, own)
 
 
-def _register(registry: Path, project: Path, theme: Theme, own: list[Entry]) -> None:
+def _register(registry: Path, project: Path, theme: Theme, own: list[IndexRow]) -> None:
     registry.parent.mkdir(parents=True, exist_ok=True)
     with files.locked(registry.parent):
         listed = [*own, *filter(exists, _others(registry, project, theme))]

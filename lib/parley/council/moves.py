@@ -22,58 +22,58 @@ from parley.council.state import CHANGE_REQUEST, Exchange, Session
 from parley.formats import prd
 
 
-def take_text(sitting: OpenSession, step: steps.Step, text: str) -> None:
+def take_text(opened: OpenSession, step: steps.Step, text: str) -> None:
     """Apply an answer from the conductor, or the user's answers in the interview."""
     answers.check_sections(step.kind, text)
-    session = sitting.session
+    session = opened.session
     if step.kind == "questions":
-        _questions(sitting, text)
+        _questions(opened, text)
     elif step.kind == "answers":
         session.interview[-1].answers = text
-        records.write(sitting, "interview-transcript.md", "Interview Transcript", views.transcript(session))
+        records.write(opened, "interview-transcript.md", "Interview Transcript", views.transcript(session))
     elif step.kind == "brief":
         session.options = answers.options(text)
         session.question = markdown.plain(answers.body(text, "Question"))
-        session.brief = citations.checked(sitting.project, text)
-        records.write(sitting, "interview-summary.md", "Interview Summary", markdown.nested(session.brief, 1))
+        session.brief = citations.checked(opened.project, text)
+        records.write(opened, "interview-summary.md", "Interview Summary", markdown.nested(session.brief, 1))
     elif step.kind == "assembly":
-        roster = sitting.theme.roster(sitting.project)
+        roster = opened.theme.roster(opened.project)
         ratings = answers.ratings(text, roster)
-        session.scores = scoring.score(scoring.subject(session), roster, ratings, sitting.theme.modifiers())
-        seat(sitting, scoring.panel(session.scores, session.rules.seats))
+        session.scores = scoring.score(scoring.subject(session), roster, ratings, opened.theme.modifiers())
+        seat(opened, scoring.panel(session.scores, session.rules.seats))
     elif step.kind == "observations":
         session.observations = answers.observations(text, evolution.used(session))
-        learn(sitting)
+        learn(opened)
     else:
-        _document(sitting, step.kind, text)
+        _document(opened, step.kind, text)
     session.problems.pop(step.name, None)
     session.done.append(step.name)
 
 
-def _questions(sitting: OpenSession, text: str) -> None:
-    session, questions = sitting.session, answers.items(text)
+def _questions(opened: OpenSession, text: str) -> None:
+    session, questions = opened.session, answers.items(text)
     if answers.is_none(text) and session.interview:
         session.done.append("interview")
     elif 1 <= len(questions) <= 6 and not answers.is_none(text):
         session.interview.append(Exchange(questions))
     else:
-        raise Malformed("give one to six questions as a list, one line each; after the first round, `None` will do")
+        raise Malformed("give one to six questions as a list, one line each", "after the first round, `None` will do")
 
 
-def _document(sitting: OpenSession, kind: str, text: str) -> None:
-    session = sitting.session
+def _document(opened: OpenSession, kind: str, text: str) -> None:
+    session = opened.session
     if kind == "prd" and (problems := prd.problems(prd.parse(text))):
         raise Malformed("; ".join(problems))
     if kind != "prd" and (reserved := markdown.section(text, "Votes", "Dissent", "Caveats")):
-        raise Malformed(f"leave out `## {reserved.title}`; the script adds it from the record")
+        raise Malformed(f"leave out `## {reserved.title}`", "the script adds it from the record")
     if kind in ("design", "sketch"):
         if not any(markdown.tables(answers.body(text, "Decision Log"))):
             raise Malformed("`## Decision Log` needs a table with the columns Decision, Choice, Reason and Rejected")
         if session.pairs and not answers.body(text, "Tension Resolutions"):
             raise Malformed("members disagreed, so the answer needs `## Tension Resolutions`")
-        if not session.decision and votes.last_words(session):
+        if votes.is_tied(session):
             _break_tie(session, text)
-    records.document(sitting, kind, citations.checked(sitting.project, text))
+    records.document(opened, kind, citations.checked(opened.project, text))
 
 
 def _break_tie(session: Session, text: str) -> None:
@@ -82,23 +82,23 @@ def _break_tie(session: Session, text: str) -> None:
     session.decision, session.decided_by = choice, "the conductor, on a tied vote"
 
 
-def seat(sitting: OpenSession, members: list[str]) -> None:
-    project, _, session, theme = sitting
+def seat(opened: OpenSession, members: list[str]) -> None:
+    project, session, theme = opened.project, opened.session, opened.theme
     roster, rules = theme.roster(project), theme.modifiers()
     session.seats = [scoring.seat(project, session, roster[name], rules) for name in members]
-    records.assembly(sitting)
+    records.assembly(opened)
 
 
-def learn(sitting: OpenSession) -> None:
+def learn(opened: OpenSession) -> None:
     """A host's sandbox may forbid the write. The session keeps its observations, and cleanup tries again."""
     try:
-        sitting.session.offers = evolution.learn(sitting.session)
+        opened.session.offers = evolution.learn(opened.session)
     except (OSError, Refusal) as error:
         cli.warn(f"the skill notes were not saved ({error}); `parley council-sessions cleanup` saves them later")
 
 
-def take_choice(sitting: OpenSession, step: steps.Step, choice: str, note: str) -> None:
-    session = sitting.session
+def take_choice(opened: OpenSession, step: steps.Step, choice: str, note: str) -> None:
+    session = opened.session
     choice = next((each for each in step.choices if each.lower() == choice.strip().lower()), "")
     if not choice:
         raise Refusal(f"the step {step.name} takes --choice {' or '.join(step.choices)}")
@@ -112,16 +112,12 @@ def take_choice(sitting: OpenSession, step: steps.Step, choice: str, note: str) 
     if note:
         session.guidance.append(note)
     if choice == "retry":
-        stalled = steps.remaining(session)[0]
-        session.answers = {call: a for call, a in session.answers.items() if not (a.absent and a.step == stalled)}
+        _forget_absences(session, steps.remaining(session)[0])
         return
     if choice == "enough":
         session.done.append("interview")
     elif step.name == "review-converge" and choice != "delegate":
-        chosen = session.decision if choice == "approve" else choice
-        manner = "with the vote" if chosen == session.decision else "against the vote"
-        session.decided_by = f"the user, {manner if session.decision else 'on a tied vote'}" if chosen else ""
-        session.decision = chosen
+        _take_decision(session, session.decision if choice == "approve" else choice)
     elif step.name == "evolve" and choice != "later":
         evolution.settle(session.offers, "adopted" if choice == "adopt" else "declined")
     elif step.name in ("gates", "action"):
@@ -129,12 +125,32 @@ def take_choice(sitting: OpenSession, step: steps.Step, choice: str, note: str) 
     session.done.append(step.name)
 
 
-def commit(sitting: OpenSession) -> None:
+def _forget_absences(session: Session, round_name: str) -> None:
+    """Those who were absent from the round are then asked again."""
+    for call, answer in list(session.answers.items()):
+        if answer.absent and answer.step == round_name:
+            del session.answers[call]
+
+
+def _take_decision(session: Session, letter: str) -> None:
+    """Make the option the user's decision. Without a letter there was no vote to approve."""
+    if not letter:
+        session.decided_by = ""
+    elif not session.decision:
+        session.decided_by = "the user, on a tied vote"
+    elif letter == session.decision:
+        session.decided_by = "the user, with the vote"
+    else:
+        session.decided_by = "the user, against the vote"
+    session.decision = letter
+
+
+def commit(opened: OpenSession) -> None:
     """Store a change. The state goes last but for the indexes, so a crash before it only repeats the step."""
-    project, folder, session, theme = sitting
-    closed = rounds.close_if_complete(sitting)
+    project, folder, session, theme = opened.project, opened.folder, opened.session, opened.theme
+    closed = rounds.close_if_complete(opened)
     session.status = "active" if steps.remaining(session) else "completed"
-    records.save(sitting)
+    records.save(opened)
     if closed:
         seal.clear(project, folder, session)
     if not any(each.sealed for each in session.answers.values()):

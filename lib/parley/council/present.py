@@ -17,15 +17,15 @@ from parley.formats import prd
 FINDINGS_SHOWN = 10
 
 
-def _save_brief(sitting: OpenSession, name: str, text: str) -> Path:
-    git.ignore(sitting.project, sitting.path("briefs"), "*")
-    path = sitting.path(f"briefs/{name}.md")
+def _save_brief(opened: OpenSession, name: str, text: str) -> Path:
+    git.ignore(opened.project, opened.path("briefs"), "*")
+    path = opened.path(f"briefs/{name}.md")
     files.write(path, text + "\n")
     return path
 
 
-def _stories(sitting: OpenSession) -> str:
-    stories = prd.read(sitting.path("prd.md")).stories if sitting.path("prd.md").is_file() else []
+def _stories(opened: OpenSession) -> str:
+    stories = prd.read(opened.path("prd.md")).stories if opened.path("prd.md").is_file() else []
     rows = [(each.id, each.title, len(each.criteria), ", ".join(each.depends)) for each in stories]
     return views.table(("Story", "Title", "Criteria", "After"), rows)
 
@@ -34,16 +34,16 @@ def _vote(session: Session) -> str:
     return joined(views.count(session), views.best_cases(session), views.voices(session))
 
 
-def report(sitting: OpenSession, step: steps.Step) -> str:
+def report(opened: OpenSession, step: steps.Step) -> str:
     """What the user is shown at this step."""
-    session = sitting.session
+    session = opened.session
     subject = step.kind.removeprefix("review-")
-    written = listed(places.shown(path) for path in summary.documents(sitting.project, sitting.folder))
+    written = listed(places.shown(path) for path in summary.documents(opened.project, opened.folder))
     if step.name == "no-quorum":
         return views.caveats(session, steps.remaining(session)[0])
     if step.name == "done":
-        unseen = "converge" not in session.rules.touchpoints
-        result = joined(views.count(session), views.best_cases(session)) if unseen else ""
+        user_saw_the_vote = "converge" in session.rules.touchpoints
+        result = "" if user_saw_the_vote else joined(views.count(session), views.best_cases(session))
         audit = records.audit_summary(session, FINDINGS_SHOWN) if session.mode == "audit" else ""
         return joined(result, audit, views.verdict(session), views.voices(session), written)
     if step.actor != "user":
@@ -60,131 +60,136 @@ def report(sitting: OpenSession, step: steps.Step) -> str:
         "design": lambda: joined(views.verdict(session), written),
         "evolve": lambda: listed(f"{each.skill}: {each.text}" for each in session.offers),
     }
-    view = views_by_subject.get(subject, lambda: joined(_stories(sitting), written))
+    view = views_by_subject.get(subject, lambda: joined(_stories(opened), written))
     return joined(view(), views.caveats(session, subject))
 
 
 def _before_a_round(session: Session, step: steps.Step) -> bool:
     """Whether the user's word now starts members' calls, so that they should see how many."""
-    return step.name.startswith("review-") and any(name in steps.QUORUM for name in steps.remaining(session)[1:2])
+    following = steps.remaining(session)[1:]
+    return step.name.startswith("review-") and bool(following) and following[0] in steps.QUORUM
 
 
-def _label(sitting: OpenSession) -> str:
-    phase = steps.phase(sitting.session)
-    return sitting.theme.label(phase, list(steps.PHASES).index(phase))
+def _label(opened: OpenSession) -> str:
+    phase = steps.phase(opened.session)
+    return opened.theme.label(phase, list(steps.PHASES).index(phase))
 
 
-def _team(sitting: OpenSession) -> str:
-    return sitting.theme.prose("TEAM_PREFIX") + sitting.session.slug
+def _team(opened: OpenSession) -> str:
+    return opened.theme.prose("TEAM_PREFIX") + opened.session.slug
 
 
-def as_json(sitting: OpenSession) -> dict[str, Any]:
-    project, folder, session, _ = sitting
-    step, calls = steps.current(session), []
-    for call in step.calls:
-        own = call.member == CONDUCTOR
-        text = briefs.for_conductor(sitting, step) if own else briefs.for_member(sitting, step.name, call)
-        calls.append(
-            {
-                "id": call.id,
-                "member": call.member,
-                "model": next((seat.model for seat in session.seats if seat.id == call.member), ""),
-                "brief": places.relative(project, _save_brief(sitting, f"{call.id}.prompt", text)),
-                "attempt": len(session.problems.get(call.id, [])) + 1,
-            }
-        )
+def _call_as_json(opened: OpenSession, step: steps.Step, call: steps.Call) -> dict[str, Any]:
+    """Write the call's brief, and say where it is."""
+    session = opened.session
+    if call.member == CONDUCTOR:
+        text = briefs.for_conductor(opened, step)
+    else:
+        text = briefs.for_member(opened, step.name, call)
+    return {
+        "id": call.id,
+        "member": call.member,
+        "model": next((seat.model for seat in session.seats if seat.id == call.member), ""),
+        "brief": places.relative(opened.project, _save_brief(opened, f"{call.id}.prompt", text)),
+        "attempt": len(session.problems.get(call.id, [])) + 1,
+    }
+
+
+def as_json(opened: OpenSession) -> dict[str, Any]:
+    project, folder, session = opened.project, opened.folder, opened.session
+    step = steps.current(session)
+    calls = [_call_as_json(opened, step, call) for call in step.calls]
+    plan = steps.plan(session, with_conductor=True)
     documents = [places.relative(project, path) for path in summary.documents(project, folder)]
     unreviewed_round = step.actor == "members" and not session.rules.touchpoints
-    spending = not session.calls or unreviewed_round or _before_a_round(session, step)
+    shows_cost = not session.calls or unreviewed_round or _before_a_round(session, step)
     return {
         "session": session.id,
         "folder": places.relative(project, folder),
         "mode": session.mode,
         "phase": steps.phase(session),
-        "label": _label(sitting),
+        "label": _label(opened),
         "step": step.name,
         "actor": step.actor,
-        "text": joined(report(sitting, step), views.plan(session, with_conductor=True) if spending else ""),
+        "text": joined(report(opened, step), views.plan(session, with_conductor=True) if shows_cost else ""),
         "calls": calls,
         "questions": session.interview[-1].questions if step.kind == "answers" else [],
         "choices": step.choices,
         "default": step.default,
         "seats": [seat.id for seat in session.seats],
-        "plan": steps.plan(session, with_conductor=True)._asdict(),
-        "team": _team(sitting),
+        "plan": {"made": plan.made, "least": plan.least, "most": plan.most},
+        "team": _team(opened),
         "prd": next((name for name in documents if name.endswith("/prd.md")), ""),
         "documents": documents,
     }
 
 
-def _commands(sitting: OpenSession, call: str) -> dict[str, str]:
-    name = shlex.quote(sitting.session.id)
-    draft = places.shown(sitting.project / cli.DRAFTS / f"{call}-{sitting.session.key[:6]}.md")
+def _commands(opened: OpenSession, call: str) -> dict[str, str]:
+    name = shlex.quote(opened.session.id)
+    draft = places.shown(opened.project / cli.DRAFTS / f"{call}-{opened.session.key[:6]}.md")
     return {
         "parley": places.COMMAND,
         "session": name,
         "submit": f"{places.COMMAND} council-submit {name} --step {call}",
         "draft": shlex.quote(draft),
-        "prd": shlex.quote(places.shown(sitting.folder / "prd.md")),
-        "team": _team(sitting),
-        "flags": "--unattended --detach" if sitting.session.rules.action == "auto" else "--detach",
+        "prd": shlex.quote(places.shown(opened.folder / "prd.md")),
+        "team": _team(opened),
+        "flags": "--unattended --detach" if opened.session.rules.action == "auto" else "--detach",
     }
 
 
-def _convene(sitting: OpenSession, step: steps.Step) -> str:
-    project, _, session, theme = sitting
+def _convene(opened: OpenSession, step: steps.Step) -> str:
+    project, session, theme = opened.project, opened.session, opened.theme
     types = {name: member.subagent for name, member in theme.roster(project).items()}
     models = {seat.id: seat.model for seat in session.seats}
     lines = []
     for call in step.calls:
-        hand_in = briefs.prose(project, "hand-in", **_commands(sitting, call.id))
-        path = _save_brief(
-            sitting, call.id, joined(briefs.for_member(sitting, step.name, call), headed("Handing in", hand_in))
-        )
+        hand_in = briefs.prose(project, "hand-in", **_commands(opened, call.id))
+        brief = joined(briefs.for_member(opened, step.name, call), headed("Handing in", hand_in))
+        path = _save_brief(opened, call.id, brief)
         wishes = {"subagent": types.get(call.member, "").removesuffix("general"), "model": models[call.member]}
         notes = [f"{name}: {value}" for name, value in wishes.items() if value]
-        notes += ["second try"] * (call.id in session.problems)
+        if call.id in session.problems:
+            notes.append("second try")
         lines.append(f"{call.id}: {places.shown(path)}" + (f" ({', '.join(notes)})" if notes else ""))
-    return briefs.prose(project, "convene", calls=listed(lines), **_commands(sitting, "CALL"))
+    return briefs.prose(project, "convene", calls=listed(lines), **_commands(opened, "CALL"))
 
 
-def _instructions(sitting: OpenSession, step: steps.Step) -> str:
-    project, values = sitting.project, _commands(sitting, step.name)
+def _instructions(opened: OpenSession, step: steps.Step) -> str:
+    project, values = opened.project, _commands(opened, step.name)
     if step.actor == "members":
-        return _convene(sitting, step)
+        return _convene(opened, step)
     if step.actor == CONDUCTOR:
-        dossier = places.shown(_save_brief(sitting, "record", briefs.dossier(sitting, step)))
-        return joined(briefs.conductor_task(sitting, step), briefs.prose(project, "write", dossier=dossier, **values))
+        dossier = places.shown(_save_brief(opened, "record", briefs.dossier(opened, step)))
+        return joined(briefs.conductor_task(opened, step), briefs.prose(project, "write", dossier=dossier, **values))
     section = step.kind
     if section.startswith("review-") and section not in ("review-assembly", "review-converge"):
         section = "review-draft" if "revise" in step.choices else "review"
-    plan = views.plan(sitting.session) if _before_a_round(sitting.session, step) else ""
+    plan = views.plan(opened.session) if _before_a_round(opened.session, step) else ""
     task = briefs.prose(project, section, choices=", ".join(step.choices), **values)
-    return joined(report(sitting, step), plan, task)
+    return joined(report(opened, step), plan, task)
 
 
-def as_text(sitting: OpenSession) -> str:
-    step = steps.current(sitting.session)
-    git.ignore(sitting.project, sitting.project / cli.DRAFTS, "*")  # Not every host's file tool makes folders.
-    return joined(f"# {sitting.theme.name}, {_label(sitting)}: {step.name}", _instructions(sitting, step))
+def as_text(opened: OpenSession) -> str:
+    step = steps.current(opened.session)
+    git.ignore(opened.project, opened.project / cli.DRAFTS, "*")  # Not every host's file tool makes folders.
+    return joined(f"# {opened.theme.name}, {_label(opened)}: {step.name}", _instructions(opened, step))
 
 
-def opening(sitting: OpenSession) -> str:
+def opening(opened: OpenSession) -> str:
     """What a conductor needs once, at the start or on a resume."""
-    session = sitting.session
+    session = opened.session
     return joined(
-        places.shown(sitting.folder),
-        briefs.conductor(sitting),
-        headed("Rules of this council", sitting.theme.prose("EXTRA_MECHANICS")),
+        places.shown(opened.folder),
+        briefs.conductor(opened),
+        headed("Rules of this council", opened.theme.prose("EXTRA_MECHANICS")),
         headed("Earlier decisions", session.recall),
-        briefs.prose(
-            sitting.project, "opening", mode=session.mode, idea=views.title(session), plan=views.plan(session)
-        ),
+        briefs.prose(opened.project, "opening", mode=session.mode, idea=views.title(session), plan=views.plan(session)),
     )
 
 
-def show(sitting: OpenSession, json: bool, introduce: bool = False) -> None:
+def show(opened: OpenSession, json: bool, introduce: bool = False) -> None:
     if json:
-        cli.print_json(as_json(sitting))
+        cli.print_json(as_json(opened))
     else:
-        print(joined(opening(sitting) if introduce else "", as_text(sitting)))
+        print(joined(opening(opened) if introduce else "", as_text(opened)))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from typing import NamedTuple
 
 from parley import files, markdown
 from parley.council import answers, citations, evolution, modes, state, steps, views, votes
@@ -28,9 +29,19 @@ ROUND_FOLDERS = {
 }
 
 
-def write(sitting: OpenSession, name: str, kind: str, *parts: str) -> None:
+class Finding(NamedTuple):
+    """A row of the audit's table."""
+
+    severity: str
+    place: str
+    text: str
+    fix: str
+    reported_by: str
+
+
+def write(opened: OpenSession, name: str, kind: str, *parts: str) -> None:
     """Write a record. One that an earlier tool left under the same name is kept beside it."""
-    path, session = sitting.path(name), sitting.session
+    path, session = opened.path(name), opened.session
     if name in session.inherited:
         if path.is_file():
             files.create(path.with_suffix(".earlier.md"), path.read_bytes())
@@ -38,25 +49,33 @@ def write(sitting: OpenSession, name: str, kind: str, *parts: str) -> None:
     files.write(path, joined(f"# {kind}: {inline(views.title(session))}", *parts) + "\n")
 
 
-def save(sitting: OpenSession, touch: bool = True) -> None:
+def save(opened: OpenSession, touch: bool = True) -> None:
     """Store the state, and the page that mirrors it."""
-    session, page = sitting.session, sitting.path("session.md")
-    session.updated = state.now() if touch else session.updated
-    state.write(sitting.folder, session)
+    session, page = opened.session, opened.path("session.md")
+    if touch:
+        session.updated = state.now()
+    state.write(opened.folder, session)
     phase = f"Phase: {steps.phase(session)}"
     if "session.md" in session.inherited and page.is_file():
         files.edit(page, re.sub(r"(?m)^Phase: \w+", phase, files.read_text(page), count=1))
         return
-    facts = (f"Date: {session.created[:10]}", f"Session ID: {session.id}", phase, f"Slug: {session.slug}")
-    more = (f"Mode: {session.mode}", f"Status: {session.status}", f"Idea: {inline(session.idea)}")
+    facts = (
+        f"Date: {session.created[:10]}",
+        f"Session ID: {session.id}",
+        phase,
+        f"Slug: {session.slug}",
+        f"Mode: {session.mode}",
+        f"Status: {session.status}",
+        f"Idea: {inline(session.idea)}",
+    )
     skills = headed("Loaded Skills", views.listed(evolution.used(session)))
-    write(sitting, "session.md", f"{sitting.theme.name} Session", "\n".join([*facts, *more]), skills)
+    write(opened, "session.md", f"{opened.theme.name} Session", "\n".join(facts), skills)
 
 
-def assembly(sitting: OpenSession) -> None:
-    session = sitting.session
+def assembly(opened: OpenSession) -> None:
+    session = opened.session
     write(
-        sitting,
+        opened,
         "assembly.md",
         "Assembly",
         headed("Seats", views.seats(session)),
@@ -64,12 +83,12 @@ def assembly(sitting: OpenSession) -> None:
     )
 
 
-def member_answer(sitting: OpenSession, step: str, call: steps.Call) -> None:
-    session = sitting.session
+def member_answer(opened: OpenSession, step: str, call: steps.Call) -> None:
+    session = opened.session
     answer = session.answers[call.id]
     name = f"{call.member}-responds-to-{call.subject}" if step == "challenge" else call.id.removeprefix(f"{step}-")
     text = f"Absent: {inline(session.problems[call.id][-1])}" if answer.absent else markdown.nested(answer.text, 1)
-    write(sitting, f"{ROUND_FOLDERS[step]}/{name}.md", f"{inline(session.name(call.member))}, {step}", text)
+    write(opened, f"{ROUND_FOLDERS[step]}/{name}.md", f"{inline(session.name(call.member))}, {step}", text)
 
 
 def _without_header(kind: str, text: str) -> str:
@@ -82,50 +101,59 @@ def _without_header(kind: str, text: str) -> str:
     return joined("\n".join(opening).strip(), "\n".join(lines[parts[0].start :]))
 
 
-def document(sitting: OpenSession, kind: str, text: str) -> None:
+def document(opened: OpenSession, kind: str, text: str) -> None:
     """The conductor's text, between the facts that only code may state."""
-    session = sitting.session
+    session = opened.session
     text = markdown.nested(_without_header(kind, text), 1)
     if kind == "prd":
-        write(sitting, "prd.md", TITLES[kind], text)
+        write(opened, "prd.md", TITLES[kind], text)
         return
+    facts = [f"Date: {state.now()[:10]}", views.verdict(session), f"Voices: {views.voices(session)}"]
+    dissent = views.dissent(session)
+    if not dissent and votes.last_words(session):
+        dissent = "None."
     write(
-        sitting,
+        opened,
         modes.DOCUMENTS[kind],
         TITLES[kind],
-        views.listed(
-            filter(None, [f"Date: {state.now()[:10]}", views.verdict(session), f"Voices: {views.voices(session)}"])
-        ),
+        views.listed(fact for fact in facts if fact),
         text,
         headed("Votes", views.count(session)),
-        headed("Dissent", views.dissent(session) or "None." * bool(votes.last_words(session))),
+        headed("Dissent", dissent),
         headed("Caveats", views.caveats(session, *steps.QUORUM)),
     )
 
 
-def findings(session: Session) -> list[tuple[str, ...]]:
+def _reported(session: Session) -> list[Finding]:
+    """Every row of every member's audit."""
+    found = []
+    for answer in session.heard("audit").values():
+        name = inline(session.name(answer.member))
+        for row in answers.findings(answer.text):
+            found.append(Finding(markdown.key(row["severity"]), row["place"], row["finding"], row.get("fix", ""), name))
+    return found
+
+
+def _gravity(finding: Finding) -> int:
+    """The lower, the graver."""
+    return answers.SEVERITIES.index(finding.severity)
+
+
+def findings(session: Session) -> list[Finding]:
     """Each finding once, with all who reported it: the verified first, and of those the gravest."""
-    merged: dict[tuple[str, str], tuple[dict[str, str], list[str]]] = {}
-    reported = [(row, each.member) for each in session.heard("audit").values() for row in answers.findings(each.text)]
-    for row, member in sorted(reported, key=lambda pair: answers.SEVERITIES.index(markdown.key(pair[0]["severity"]))):
-        _, names = merged.setdefault((markdown.plain(row["place"]), markdown.key(row["finding"])), (row, []))
-        names.append(inline(session.name(member)))
-    rows = [
-        (
-            markdown.key(row["severity"]),
-            row["place"],
-            row["finding"],
-            row.get("fix", ""),
-            ", ".join(dict.fromkeys(names)),
-        )
-        for row, names in merged.values()
-    ]
-    return sorted(rows, key=lambda row: (bool(citations.unverified(row[1])), answers.SEVERITIES.index(row[0]), row[1]))
+    groups: dict[tuple[str, str], list[Finding]] = {}
+    for finding in sorted(_reported(session), key=_gravity):
+        groups.setdefault((markdown.plain(finding.place), markdown.key(finding.text)), []).append(finding)
+    merged = []
+    for same in groups.values():
+        names = dict.fromkeys(finding.reported_by for finding in same)
+        merged.append(same[0]._replace(reported_by=", ".join(names)))
+    return sorted(merged, key=lambda each: (bool(citations.unverified(each.place)), _gravity(each), each.place))
 
 
 def audit_summary(session: Session, most: int | None = None) -> str:
     rows = findings(session)
-    counts = Counter(row[0] for row in rows)
+    counts = Counter(row.severity for row in rows)
     tally = ", ".join(f"{counts[severity]} {severity}" for severity in answers.SEVERITIES if counts[severity])
     shown = f" The first {most}:" if most and len(rows) > most else ""
     return joined(
@@ -134,14 +162,14 @@ def audit_summary(session: Session, most: int | None = None) -> str:
     )
 
 
-def audit(sitting: OpenSession) -> None:
-    session, coverage = sitting.session, []
+def audit(opened: OpenSession) -> None:
+    session, coverage = opened.session, []
     for call in steps.calls(session, "audit"):
         zone, answer = session.zones[int(call.subject) - 1], session.answers[call.id]
         unread = "Everything: the member was absent" if answer.absent else answers.body(answer.text, "Not read")
         coverage.append((inline(zone.name), zone.size, inline(session.name(call.member)), unread or "Not stated"))
     write(
-        sitting,
+        opened,
         modes.DOCUMENTS["audit"],
         "Audit",
         views.listed([f"Date: {state.now()[:10]}", f"Voices: {views.voices(session)}"]),

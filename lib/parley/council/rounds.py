@@ -9,9 +9,9 @@ from parley.council.state import Answer
 ATTEMPTS = 2
 
 
-def take(sitting: OpenSession, step: str, call: steps.Call, text: str, missing: str = "") -> str:
+def take(opened: OpenSession, step: str, call: steps.Call, text: str, missing: str = "") -> str:
     """Seal an answer. Returns what is wrong with it; a second failure makes the member absent."""
-    project, folder, session, _ = sitting
+    project, folder, session = opened.project, opened.folder, opened.session
     try:
         if missing:
             raise answers.Malformed(missing)
@@ -29,9 +29,9 @@ def take(sitting: OpenSession, step: str, call: steps.Call, text: str, missing: 
     return ""
 
 
-def close_if_complete(sitting: OpenSession) -> bool:
+def close_if_complete(opened: OpenSession) -> bool:
     """Open the sealed answers together, count them and write them down."""
-    project, folder, session, theme = sitting
+    project, folder, session, theme = opened.project, opened.folder, opened.session, opened.theme
     step = next(iter(steps.remaining(session)), "")
     if step not in steps.QUORUM or not steps.can_close(session, step):
         return False
@@ -44,11 +44,12 @@ def close_if_complete(sitting: OpenSession) -> bool:
     for call in calls:
         answer = session.answers[call.id]
         if answer.sealed:
-            answer.text, answer.sealed = texts[call.id], False
+            answer.text = texts[call.id]
+            answer.sealed = False
             answer.vote = answers.vote(answer.text, session.options) if step in ("position", "converge") else ""
         if call.id in texts or answer.absent:
-            records.member_answer(sitting, step, call)
-        _keep_rejected(sitting, call.id)
+            records.member_answer(opened, step, call)
+        _keep_rejected(opened, call.id)
     session.done.append(step)
     if step == "position" and "challenge" in session.rules.rounds:
         session.pairs = votes.tension_pairs(session, themes.pairs(theme.values["CHALLENGE_RULES"]))
@@ -56,13 +57,13 @@ def close_if_complete(sitting: OpenSession) -> bool:
         session.decision = votes.winner(votes.tally(session, step))
         session.decided_by = "the vote" if session.decision else ""
     if step == "audit":
-        records.audit(sitting)
+        records.audit(opened)
     return True
 
 
-def _keep_rejected(sitting: OpenSession, call: str) -> None:
-    project, folder, session, _ = sitting
+def _keep_rejected(opened: OpenSession, call: str) -> None:
+    project, folder, session = opened.project, opened.folder, opened.session
     for number, problem in enumerate(session.problems.get(call, []), 1):
         if text := seal.get(project, folder, session, f"{call}-{number}"):
             parts = f"Not counted: {problem}", views.quoted(text)
-            records.write(sitting, f"deliberation/rejected/{call}-{number}.md", "Rejected answer", *parts)
+            records.write(opened, f"deliberation/rejected/{call}-{number}.md", "Rejected answer", *parts)

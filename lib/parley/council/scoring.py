@@ -9,7 +9,8 @@ from parley.council.state import Score, Seat, Session
 from parley.council.themes import Member, Modifiers
 from parley.personas import catalogue
 
-SEATED, MAY_JOIN = 7, 4
+SEATED, MAY_JOIN = 7, 4  # Scores.
+MOST_SKILLS = 2  # For one seat.
 
 
 def subject(session: Session) -> str:
@@ -54,10 +55,16 @@ def seat(project: Path, session: Session, member: Member, rules: Modifiers) -> S
     chosen = [*always, *catalogue.matching(department, text)] or _first_listed(project, persona.id, department)
     rated = next((each for each in session.scores if each.id == persona.id), None)
     reason = (rated.reason if rated else "") or persona.lens
-    return Seat(persona.id, persona.name, reason, list(dict.fromkeys(each.id for each in chosen))[:2], persona.model)
+    skills = list(dict.fromkeys(skill.id for skill in chosen))[:MOST_SKILLS]
+    return Seat(persona.id, persona.name, reason, skills, persona.model)
 
 
 def _first_listed(project: Path, name: str, department: list[catalogue.Skill]) -> list[catalogue.Skill]:
     """With no trigger to go by, the skill that the department's own page names first."""
     page = catalogue.department(project, name)
-    return sorted(department, key=lambda skill: f"{page} {skill.path.parent.name}".find(skill.path.parent.name))[:1]
+
+    def place_on_page(skill: catalogue.Skill) -> int:
+        skill_name = skill.path.parent.name
+        return page.index(skill_name) if skill_name in page else len(page)
+
+    return sorted(department, key=place_on_page)[:1]

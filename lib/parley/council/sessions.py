@@ -27,31 +27,34 @@ class OpenSession(NamedTuple):
 
 
 def find(project: Path) -> list[Path]:
-    found = (folder for pattern in FOLDERS for folder in sorted(project.glob(pattern)))
-    return [
-        folder
-        for folder in found
-        if places.contains(project, folder) and any((folder / name).is_file() for name in (state.FILE, "session.md"))
-    ]
+    found = []
+    for pattern in FOLDERS:
+        for folder in sorted(project.glob(pattern)):
+            if places.contains(project, folder) and _holds_a_session(folder):
+                found.append(folder)
+    return found
+
+
+def _holds_a_session(folder: Path) -> bool:
+    return (folder / state.FILE).is_file() or (folder / "session.md").is_file()
 
 
 def load(project: Path, folder: Path) -> Session:
-    session = (
-        state.read(folder) if places.inside(project, folder / state.FILE).exists() else legacy.read(project, folder)
-    )
+    has_state = places.inside(project, folder / state.FILE).exists()
+    session = state.read(folder) if has_state else legacy.read(project, folder)
     # The folder's name wins, so that a copy is its own session. A leading hyphen would read as an option.
     session.id = (folder.name if folder.parent.name == "sessions" else session.id).lstrip("-")
     return session
 
 
-def survey(project: Path) -> tuple[dict[Path, Session], dict[Path, str]]:
+def survey(project: Path) -> tuple[dict[Path, Session], dict[Path, Refusal]]:
     """The sessions, the latest first, and why the others cannot be read."""
     found, problems = {}, {}
     for folder in find(project):
         try:
             found[folder] = load(project, folder)
         except Refusal as refusal:
-            problems[folder] = str(refusal)
+            problems[folder] = refusal
     latest = sorted(found, key=lambda folder: (found[folder].updated, folder.stat().st_mtime_ns), reverse=True)
     return {folder: found[folder] for folder in latest}, problems
 
@@ -62,31 +65,41 @@ def unfinished(session: Session) -> bool:
 
 def locate(project: Path, name: str) -> Path:
     """The session with this id or prefix. Without a name, the latest that is unfinished, or else the latest."""
-    folders, name = find(project), Path(name).name.lstrip("-")
-    if name:
-        ids = {
-            each: each.name.lstrip("-") if each.parent.name == "sessions" else load(project, each).id
-            for each in folders
-        }
-        matches = [each for each in folders if ids[each] == name] or [
-            each for each in folders if ids[each].casefold().startswith(name.casefold())
-        ]
-        if len(matches) == 1:
-            return matches[0]
-        if matches:
-            raise Refusal(f"{name!r} matches {', '.join(ids[each] for each in matches[:5])}; give more of the id")
-        raise Refusal(f"no council session in {project} matches {name!r}; `parley council-sessions` lists them")
+    name = Path(name).name.lstrip("-")
+    return _named(project, name) if name else _latest(project)
+
+
+def _id_of(project: Path, folder: Path) -> str:
+    if folder.parent.name == "sessions":
+        return folder.name.lstrip("-")
+    return load(project, folder).id
+
+
+def _named(project: Path, name: str) -> Path:
+    ids = {folder: _id_of(project, folder) for folder in find(project)}
+    matches = [folder for folder in ids if ids[folder] == name]
+    if not matches:
+        matches = [folder for folder in ids if ids[folder].casefold().startswith(name.casefold())]
+    if not matches:
+        raise Refusal(f"no council session in {project} matches {name!r}", "`parley council-sessions` lists them")
+    if len(matches) > 1:
+        raise Refusal(f"{name!r} matches {', '.join(ids[each] for each in matches[:5])}", "give more of the id")
+    return matches[0]
+
+
+def _latest(project: Path) -> Path:
     found, problems = survey(project)
     waiting = [folder for folder, session in found.items() if unfinished(session)]
-    if problems and not waiting:
-        raise Refusal(next(iter(problems.values())))
-    for folder, problem in problems.items():
+    for folder, refusal in problems.items():
+        if not waiting:
+            raise refusal
         # Going on with an older session instead would pass for the one that was meant.
         if folder.stat().st_mtime_ns >= waiting[0].stat().st_mtime_ns:
-            raise Refusal(f"{problem}. To work on another session, name it")
+            remedy = ". ".join(filter(None, [refusal.remedy, "To work on another session, name it"]))
+            raise Refusal(refusal.problem, remedy, path=refusal.path, line=refusal.line)
     if not found:
-        raise Refusal(f"{project} has no council session; open one with `parley council-start IDEA`")
-    return (waiting or list(found))[0]
+        raise Refusal(f"{project} has no council session", "open one with `parley council-start IDEA`")
+    return waiting[0] if waiting else next(iter(found))
 
 
 @contextmanager

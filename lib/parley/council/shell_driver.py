@@ -11,22 +11,33 @@ from pathlib import Path
 
 from parley import Refusal, cli, files, processes, scripts, settings
 from parley.agents import crew, runs, worktrees
-from parley.council.shell_calls import Step, Table
+from parley.council.shell_calls import ModelCaller, Step
 from parley.plans import gates
+
+
+def _read_answers(path: Path) -> list[str]:
+    """The answers to each round of the interview. A line of hyphens ends a round."""
+    rounds = re.split(r"(?m)^-{3,}[ \t]*$", files.read_text(path))
+    answers = [text.strip() for text in rounds if text.strip()]
+    if not answers:
+        raise Refusal("the file is empty", "write your answers there, or leave --answers out", path=path)
+    return answers
 
 
 class Driver:
     def __init__(self, project: Path, args: argparse.Namespace) -> None:
-        self.project, self.args = project, args
+        self.project = project
+        self.args = args
         self.out = sys.stderr if args.json else sys.stdout
-        self.answers = re.split(r"(?m)^-{3,}[ \t]*$", files.read_text(args.answers)) if args.answers else []
-        self.answers = [part.strip() for part in self.answers if part.strip()]
-        if args.answers and not self.answers:
-            raise Refusal(f"{args.answers} is empty; write your answers there, or leave --answers out")
-        self.table = Table(project, args.host, self.say)
-        self.table.jobs = args.jobs or settings.number("council.jobs", 7) or 1
-        self.table.budget = args.max_calls or settings.number("council.max_calls", 0)
-        self.table.timeout = args.timeout
+        self.answers = _read_answers(args.answers) if args.answers else []
+        self.caller = ModelCaller(
+            project,
+            args.host,
+            self.say,
+            jobs=args.jobs or settings.number("council.jobs", 7) or 1,
+            budget=args.max_calls or settings.number("council.max_calls", 0),
+            timeout=args.timeout,
+        )
 
     def say(self, text: str) -> None:
         print(re.sub(r"[\x00-\x08\x0b-\x1f\x7f]", "", text), file=self.out, flush=True)
@@ -41,11 +52,11 @@ class Driver:
         """Run a script in the user's sight. It is told of an interrupt, and given time to clean up."""
         stdin = None if self.args.attended else subprocess.DEVNULL
         with subprocess.Popen(scripts.command(*words), cwd=self.project, stdin=stdin, stdout=self.out) as child:
-            born = processes.birth(child.pid)
+            stamp = processes.start_stamp(child.pid)
             try:
                 return child.wait() == 0
             except KeyboardInterrupt:
-                processes.stop(child.pid, born, 2 * processes.PATIENCE_SECONDS)
+                processes.stop(child.pid, stamp, 2 * processes.PATIENCE_SECONDS)
                 raise
 
     def submit(self, step: Step, *how: str, stdin: str = "") -> None:
@@ -58,8 +69,8 @@ class Driver:
         text = self.answers[number - 1] if number <= len(self.answers) else ""
         if not text and self.args.attended:
             self.say("Answer each on one line. Leave them all empty to end the interview.")
-            replies = [(each, self.ask(f"{each}\n> ")) for each in step["questions"]]
-            text = "\n".join(f"{at}. {reply}" for at, (_, reply) in enumerate(replies, 1) if reply)
+            replies = [self.ask(f"{question}\n> ") for question in step["questions"]]
+            text = "\n".join(f"{at}. {reply}" for at, reply in enumerate(replies, 1) if reply)
         else:
             self.say(f"{step['text']}\n\n{text or 'No answers are given, so the interview ends.'}")
         self.submit(step, "--from=-" if text else "--choice=enough", stdin=text)
@@ -70,7 +81,9 @@ class Driver:
             crew.ask(self.project, "council-assemble", step["session"], f"--seats={seats}")
             return
         self.say(step["text"])
-        choice = step["default"] or ("retry" if first and "retry" in step["choices"] else "")
+        choice = step["default"]
+        if not choice and first and "retry" in step["choices"]:
+            choice = "retry"  # Resuming a stalled round is asking for another try.
         if step["step"] == "action" and self.args.action:
             self.submit(step, f"--choice={self.args.action}")
         elif self.args.attended:
@@ -82,7 +95,9 @@ class Driver:
             raise Refusal(f"{step['step']} needs your decision ({', '.join(step['choices'])})")
 
     def converse(self, step: Step) -> None:
-        choices = [*step["choices"], *["seats A,B,C"] * (step["step"] == "review-assembly")]
+        choices = list(step["choices"])
+        if step["step"] == "review-assembly":
+            choices.append("seats A,B,C")
         typed = self.ask(f"{' / '.join(choices)}, then any note [{step['default']}]: ") or step["default"]
         choice, _, note = typed.partition(" ")
         try:
@@ -110,17 +125,22 @@ class Driver:
         if self.args.attended:
             self.script("approve-gates", *options)
         if not gates.approved(self.project):
-            raise Refusal("building needs approved gates; run `parley approve-gates`, or pass --gate COMMAND")
+            raise Refusal("building needs approved gates", "run `parley approve-gates`, or pass --gate COMMAND")
 
     def build(self, step: Step) -> None:
-        self.require_gates(*([] if step["mode"] == "auto" else [f"--from={step['prd']}"]))
-        table = self.table
+        if step["mode"] == "auto":
+            self.require_gates()
+        else:
+            self.require_gates(f"--from={step['prd']}")
         options = ["--unattended", f"--host={self.args.host}"]
-        if table.budget and table.spent >= table.budget:
-            raise Refusal(f"the budget of {table.budget} calls is spent")
-        options += [f"--max-calls={table.budget - table.spent}"] if table.budget else []
-        options += [f"--jobs={self.args.jobs}"] if self.args.jobs else []
-        options += [f"--timeout={self.args.timeout}"] if self.args.timeout else []
+        if budget := self.caller.budget:
+            if self.caller.spent >= budget:
+                raise Refusal(f"the budget of {budget} calls is spent")
+            options.append(f"--max-calls={budget - self.caller.spent}")
+        if self.args.jobs:
+            options.append(f"--jobs={self.args.jobs}")
+        if self.args.timeout:
+            options.append(f"--timeout={self.args.timeout}")
         if not self.script("team-run", step["prd"], *options):
             raise Refusal("some stories are not done")
 
@@ -129,7 +149,7 @@ class Driver:
         if step["calls"]:
             if step["text"]:
                 self.say(step["text"])
-            self.table.hear(step)
+            self.caller.make_calls(step)
         elif step["actor"] == "action":
             self.act(step)
         elif step["questions"]:
@@ -137,19 +157,25 @@ class Driver:
         else:
             self.review(step, first)
 
-    def account(self, step: Step, stopped: str) -> None:
-        history = self.table.history(step["session"])
+    def resume_command(self, step: Step) -> str:
+        words = ["parley", "council-run", "--resume", step["session"]]
+        for name in ("host", "action", "seats", "jobs", "timeout"):
+            if value := getattr(self.args, name):
+                words.append(f"--{name}={value}")
+        if self.answers and step["phase"] == "interview":
+            words += ["--answers", str(self.args.answers)]
+        return shlex.join(words)
+
+    def sum_up(self, step: Step, stopped: str) -> None:
+        """Say what the session has cost, and what comes next."""
+        history = self.caller.history(step["session"])
         seats: dict[tuple[str, str], list[dict[str, int]]] = {}
         for run in history:
             seats.setdefault((run.seat, run.host), []).append(run.usage)
         self.say(f"\nTokens: {runs.tokens(run.usage for run in history)}, in {len(history)} calls")
         for (seat, host), usages in seats.items():
             self.say(f"  {seat:<12} {host:<12} {runs.tokens(usages)}")
-        kept = ("host", "action", "seats", "jobs", "timeout")
-        again = [f"--{name}={value}" for name in kept if (value := getattr(self.args, name))]
-        answers = ["--answers", str(self.args.answers)] if self.answers and step["phase"] == "interview" else []
-        resume = shlex.join(["parley", "council-run", "--resume", step["session"], *again, *answers])
-        self.say(f"Next: {resume}" if stopped else f"Next: read {step['folder']}/")
+        self.say(f"Next: {self.resume_command(step)}" if stopped else f"Next: read {step['folder']}/")
         if self.args.json:
             calls = [{"seat": run.seat, "host": run.host, "model": run.model, "usage": run.usage} for run in history]
             facts = {name: step[name] for name in ("session", "folder", "mode", "step", "seats", "documents", "prd")}

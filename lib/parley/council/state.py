@@ -1,4 +1,4 @@
-"""A session's state, and state.json, which holds it."""
+"""A session's state, and state.json, which holds it. The fields' names are that file's keys, so they must stay."""
 
 from __future__ import annotations
 
@@ -123,8 +123,13 @@ class Session:
 
     def heard(self, step: str) -> dict[str, Answer]:
         """A round's open answers by call, in the order of the seats."""
-        given = [(call, each) for call, each in self.answers.items() if each.step == step and each.text]
-        return {call: each for seat in self.seats for call, each in sorted(given) if each.member == seat.id}
+        by_call = sorted(self.answers.items())
+        found = {}
+        for seat in self.seats:
+            for call, answer in by_call:
+                if answer.step == step and answer.member == seat.id and answer.text:
+                    found[call] = answer
+        return found
 
 
 def now() -> str:
@@ -145,7 +150,8 @@ def _check(session: Session) -> None:
         raise ValueError("the questions of an interview round are missing")
     if any(each.absent and not session.problems.get(call) for call, each in session.answers.items()):
         raise ValueError("a member is absent without a reason")
-    if not {session.decision, *(each.vote for each in session.answers.values())} <= {"", *session.options}:
+    letters = {session.decision, *(answer.vote for answer in session.answers.values())} - {""}
+    if not letters.issubset(session.options):
         raise ValueError("a vote names no option")
 
 
@@ -154,10 +160,12 @@ def read(folder: Path) -> Session:
     try:
         session = shapes.restore(Session, files.read_json(path))
         if session.version > VERSION:
-            raise Refusal(f"{path} was written by a newer Parley; upgrade this one")
+            raise Refusal("it was written by a newer Parley", "upgrade this one", path=path)
         _check(session)
     except (TypeError, ValueError) as error:
-        raise Refusal(f"{path} is damaged ({error}); mend it, or move it away to go on from the Markdown") from None
+        raise Refusal(
+            f"this state.json is damaged ({error})", "mend it, or move it away to go on from the Markdown", path=path
+        ) from None
     return session
 
 

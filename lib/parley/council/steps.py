@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -35,7 +36,8 @@ class Step(NamedTuple):
 
     @property
     def kind(self) -> str:
-        return self.name.rstrip("-123")
+        """The name without an interview round's number: "questions" for "questions-2"."""
+        return re.sub(r"-\d+$", "", self.name)
 
 
 class Plan(NamedTuple):
@@ -53,8 +55,10 @@ def sequence(session: Session) -> Iterator[str]:
         yield "gates"
     if "intake" in rules.touchpoints:
         yield "review-intake"
-    for number in range(1, modes.MOST_INTERVIEWS + 1) if rules.interview and "interview" not in session.done else ():
-        yield from (f"questions-{number}", f"answers-{number}")
+    if rules.interview and "interview" not in session.done:
+        for number in range(1, modes.MOST_INTERVIEWS + 1):
+            yield f"questions-{number}"
+            yield f"answers-{number}"
     skipped = {
         "brief": not rules.last_vote,
         "assembly": rules.seats == "fixed" and bool(session.seats),
@@ -91,15 +95,36 @@ def actor(session: Session, name: str) -> str:
 
 def calls(session: Session, name: str) -> list[Call]:
     """All the calls of a round."""
-    seats = [seat.id for seat in session.seats]
     if name == "challenge":
-        return [Call(f"challenge-{a}-to-{b}", a, b) for pair in session.pairs for a, b in (pair, pair[::-1])]
+        return _challenge_calls(session)
     if name == "audit":
-        turns = range(max(len(seats), len(session.zones)) if seats and session.zones else 0)
-        shares = [(seats[turn % len(seats)], turn % len(session.zones) + 1) for turn in turns]
-        return [Call(f"audit-{zone}-{member}", member, str(zone)) for member, zone in shares]
-    absent = {each.member for each in session.answers.values() if each.step == "position" and each.absent}
-    return [Call(f"{name}-{member}", member) for member in seats if name != "converge" or member not in absent]
+        return _audit_calls(session)
+    members = [seat.id for seat in session.seats]
+    if name == "converge":
+        absent = {each.member for each in session.answers.values() if each.step == "position" and each.absent}
+        members = [member for member in members if member not in absent]
+    return [Call(f"{name}-{member}", member) for member in members]
+
+
+def _challenge_calls(session: Session) -> list[Call]:
+    """The two of each pair challenge each other."""
+    found = []
+    for one, other in session.pairs:
+        found.append(Call(f"challenge-{one}-to-{other}", one, other))
+        found.append(Call(f"challenge-{other}-to-{one}", other, one))
+    return found
+
+
+def _audit_calls(session: Session) -> list[Call]:
+    """Seats and zones take turns until each has had one."""
+    if not session.seats or not session.zones:
+        return []
+    found = []
+    for turn in range(max(len(session.seats), len(session.zones))):
+        member = session.seats[turn % len(session.seats)].id
+        zone = turn % len(session.zones) + 1
+        found.append(Call(f"audit-{zone}-{member}", member, str(zone)))
+    return found
 
 
 def choices(session: Session, name: str) -> tuple[list[str], str]:
@@ -148,17 +173,28 @@ def phase(session: Session) -> str:
 
 def plan(session: Session, with_conductor: bool) -> Plan:
     """A conductor in a chat is no call of its own; one that a program runs is."""
-    made = least = most = sum(with_conductor or each.member != CONDUCTOR for each in session.calls)
-    seats = (modes.FEWEST_SEATS, modes.MOST_SEATS if session.rules.seats == "scored" else modes.FEWEST_SEATS)
+    made = len([call for call in session.calls if with_conductor or call.member != CONDUCTOR])
+    least = most = made
     for name in remaining(session):
-        who, low, high = actor(session, name), 0, 0
-        if who == CONDUCTOR and with_conductor:
-            low, high = int(not name.endswith(("-2", "-3"))), 1  # The interview may end after one round.
-        elif name == "challenge" and "position" not in session.done:
-            high = 2 * votes.most_pairs(len(session.seats) or seats[1])
-        elif who == "members" and session.seats:
-            low = high = sum(call.id not in session.answers for call in calls(session, name))
-        elif who == "members":
-            low, high = (max(count, len(session.zones) * (name == "audit")) for count in seats)
-        least, most = least + low, most + high
+        who = actor(session, name)
+        if who == "members":
+            low, high = _calls_to_come(session, name)
+            least += low
+            most += high
+        elif who == CONDUCTOR and with_conductor:
+            most += 1
+            if not name.endswith(("-2", "-3")):  # The interview may end after one round.
+                least += 1
     return Plan(made, least, most)
+
+
+def _calls_to_come(session: Session, name: str) -> tuple[int, int]:
+    """The fewest and the most calls that a round still needs."""
+    most_seats = modes.MOST_SEATS if session.rules.seats == "scored" else modes.FEWEST_SEATS
+    if name == "challenge" and "position" not in session.done:
+        return 0, 2 * votes.most_pairs(len(session.seats) or most_seats)
+    if session.seats:
+        unanswered = sum(call.id not in session.answers for call in calls(session, name))
+        return unanswered, unanswered
+    zones = len(session.zones) if name == "audit" else 0
+    return max(modes.FEWEST_SEATS, zones), max(most_seats, zones)

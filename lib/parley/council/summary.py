@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,6 +16,9 @@ class Decision(NamedTuple):
     reason: str
     rejected: str
 
+    def as_json(self) -> dict[str, str]:
+        return {"title": self.title, "choice": self.choice, "reason": self.reason, "rejected": self.rejected}
+
 
 class Member(NamedTuple):
     id: str
@@ -29,6 +31,20 @@ class Member(NamedTuple):
     changed_by: str
     dissent: str
     absent: bool
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "id": self.id,
+            "name": self.name,
+            "reason": self.reason,
+            "position": self.position,
+            "final": self.final,
+            "vote_before": self.vote_before,
+            "vote_after": self.vote_after,
+            "changed_by": self.changed_by,
+            "dissent": self.dissent,
+            "absent": self.absent,
+        }
 
 
 class Summary(NamedTuple):
@@ -57,8 +73,45 @@ class Summary(NamedTuple):
     calls: list[Usage]
 
     def as_json(self) -> dict[str, Any]:
-        rows = {name: [each._asdict() for each in getattr(self, name)] for name in ("decisions", "members")}
-        return {**self._asdict(), **rows, "calls": [asdict(each) for each in self.calls]}
+        return {
+            "id": self.id,
+            "path": self.path,
+            "document": self.document,
+            "documents": self.documents,
+            "title": self.title,
+            "idea": self.idea,
+            "mode": self.mode,
+            "theme": self.theme,
+            "created": self.created,
+            "updated": self.updated,
+            "phase": self.phase,
+            "status": self.status,
+            "question": self.question,
+            "options": self.options,
+            "decision": self.decision,
+            "decided_by": self.decided_by,
+            "rejected": self.rejected,
+            "voices": self.voices,
+            "votes_before": self.votes_before,
+            "votes_after": self.votes_after,
+            "decisions": [decision.as_json() for decision in self.decisions],
+            "members": [member.as_json() for member in self.members],
+            "calls": [_usage_as_json(usage) for usage in self.calls],
+        }
+
+
+def _usage_as_json(usage: Usage) -> dict[str, Any]:
+    return {
+        "call": usage.call,
+        "member": usage.member,
+        "voice": usage.voice,
+        "host": usage.host,
+        "model": usage.model,
+        "input_tokens": usage.input_tokens,
+        "output_tokens": usage.output_tokens,
+        "cached_tokens": usage.cached_tokens,
+        "time": usage.time,
+    }
 
 
 def documents(project: Path, folder: Path) -> list[Path]:
@@ -68,7 +121,12 @@ def documents(project: Path, folder: Path) -> list[Path]:
 
 def decision_log(text: str) -> list[Decision]:
     def cell(row: dict[str, str], *names: str) -> str:
-        return markdown.plain(next((row[key] for name in names for key in row if key.startswith(name)), ""))
+        """The first column whose heading starts with one of the names. The empty name fits any column."""
+        for name in names:
+            for heading, value in row.items():
+                if heading.startswith(name):
+                    return markdown.plain(value)
+        return ""
 
     return [
         Decision(
@@ -83,15 +141,21 @@ def decision_log(text: str) -> list[Decision]:
 
 
 def _member(session: Session, seat: Seat) -> Member:
-    first, final = (
-        session.answers.get(f"{step}-{seat.id}", Answer(step, seat.id)) for step in ("position", "converge")
-    )
+    first = session.answers.get(f"position-{seat.id}", Answer("position", seat.id))
+    final = session.answers.get(f"converge-{seat.id}", Answer("converge", seat.id))
     ideas = session.answers.get(f"ideas-{seat.id}", first)
     dissent = next((votes.part(each, "Position") for each in views.dissenters(session) if each.member == seat.id), "")
-    changed_by = votes.changed_by(final.text) if final.vote != first.vote else ""
-    absent = ideas.absent or final.absent
     return Member(
-        seat.id, seat.name, seat.reason, ideas.text, final.text, first.vote, final.vote, changed_by, dissent, absent
+        id=seat.id,
+        name=seat.name,
+        reason=seat.reason,
+        position=ideas.text,
+        final=final.text,
+        vote_before=first.vote,
+        vote_after=final.vote,
+        changed_by=votes.changed_by(final.text) if final.vote != first.vote else "",
+        dissent=dissent,
+        absent=ideas.absent or final.absent,
     )
 
 
@@ -116,7 +180,9 @@ def read(project: Path, folder: Path) -> Summary:
         options=session.options,
         decision=session.options.get(session.decision, ""),
         decided_by=session.decided_by,
-        rejected=[text for letter, text in session.options.items() if session.decision not in ("", letter)],
+        rejected=[
+            option for letter, option in session.options.items() if session.decision and letter != session.decision
+        ],
         voices=views.voices(session),
         votes_before=votes.tally(session, "position"),
         votes_after=votes.tally(session, "converge"),

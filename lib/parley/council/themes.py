@@ -10,6 +10,7 @@ from parley import Refusal, files, markdown, places
 from parley.personas import catalogue
 
 ENGINE = "_council-engine.md"
+PHASE_COUNT = 6
 VARIABLES = (
     "THEME_ID",
     "THEME_NAME",
@@ -66,8 +67,10 @@ class Theme(NamedTuple):
 
     def label(self, phase: str, number: int) -> str:
         labels = self.values["PHASE_LABELS"]
-        listed = markdown.bullets(labels) or re.split(r"[,，]", labels)
-        return markdown.fields(labels).get(phase) or (listed[number].strip() if len(listed) == 6 else phase.title())
+        if named := markdown.fields(labels).get(phase):
+            return named
+        in_order = markdown.bullets(labels) or re.split(r"[,，]", labels)
+        return in_order[number].strip() if len(in_order) == PHASE_COUNT else phase.title()
 
     def persona(self, project: Path, name: str) -> catalogue.Persona:
         return catalogue.find(project, Path(markdown.plain(name)).name, self.values["AGENT_FILE_PREFIX"])
@@ -90,7 +93,7 @@ class Theme(NamedTuple):
                 found.setdefault(persona.id, Member(persona, ""))
         found.pop(conductor, None)
         if len(found) < 3:
-            raise Refusal(f"{self.path}: $ROSTER_TABLE has {len(found)} members; list at least three")
+            raise Refusal(f"$ROSTER_TABLE has {len(found)} members", "list at least three", path=self.path)
         return found
 
     def modifiers(self) -> Modifiers:
@@ -105,8 +108,17 @@ class Theme(NamedTuple):
                 found.always.append((markdown.slug(always[1]), always[2].lower().rstrip(".")))
             else:
                 forms = "`Name +2: word, word`, `Overlap -2: Name/Name` or `Name always loads SKILL`"
-                raise Refusal(f"{self.path}: the modifier rule {rule!r} is not understood; write {forms}")
+                raise Refusal(f"the modifier rule {rule!r} is not understood", f"write {forms}", path=self.path)
         return found
+
+
+def ids_by_name(roster: dict[str, Member]) -> dict[str, str]:
+    """Each member's id, under the markdown.key of both its id and its name."""
+    ids = {}
+    for member_id, member in roster.items():
+        ids[markdown.key(member_id)] = member_id
+        ids[markdown.key(member.persona.name)] = member_id
+    return ids
 
 
 def pairs(text: str) -> list[list[str]]:
@@ -143,10 +155,10 @@ def problems(values: dict[str, str]) -> list[str]:
 def load(project: Path, theme_id: str) -> Theme:
     path = catalogue.layered(project, "commands", "*.md").get(f"{theme_id.lower()}.md")
     if not path:
-        raise Refusal(f"no theme is named {theme_id!r}; add .parley/commands/NAME.md as docs/extending.md describes")
+        raise Refusal(f"no theme is named {theme_id!r}", "add .parley/commands/NAME.md as docs/extending.md describes")
     values = variables(files.read_text(path, catalogue.SIZE_LIMIT))
     if values.get("THEME_ID", theme_id).lower() != theme_id.lower():
-        raise Refusal(f"{path}: $THEME_ID is {values['THEME_ID']!r}; make it {path.stem!r}, like the file's name")
+        raise Refusal(f"$THEME_ID is {values['THEME_ID']!r}", f"make it {path.stem!r}, like the file's name", path=path)
     if found := problems(values):
-        raise Refusal(f"{path}: {found[0]} (`parley check-extensions` names every problem)")
+        raise Refusal(f"{found[0]} (`parley check-extensions` names every problem)", path=path)
     return Theme(path, values)

@@ -42,27 +42,29 @@ def option(session: Session, letter: str) -> str:
 
 def transcript(session: Session) -> str:
     speaker = "Assumed by the conductor; the user was not asked" if session.rules.interview == CONDUCTOR else "Answers"
-    return joined(
-        *(
-            joined(f"## Round {number}", listed(each.questions), headed(speaker, each.answers, 3))
-            for number, each in enumerate(session.interview, 1)
-        )
-    )
+    rounds = []
+    for number, exchange in enumerate(session.interview, 1):
+        rounds += [f"## Round {number}", listed(exchange.questions), headed(speaker, exchange.answers, 3)]
+    return joined(*rounds)
 
 
 def plan(session: Session, with_conductor: bool = False) -> str:
     made, least, most = steps.plan(session, with_conductor)
     planned = str(least - made) if least == most else f"{least - made} to {most - made}"
     whose = "the members and the conductor" if with_conductor else "the members"
+    so_far = f"{made} made, " if made else ""
     if made == most:
-        return f"Model calls by {whose}: {f'{made} made, ' if made else ''}no more planned."
-    count = f"{made} made, {planned} more planned" if made else f"{planned} planned"
-    return f"Model calls by {whose}: {count}. An answer that is asked for again adds one."
+        return f"Model calls by {whose}: {so_far}no more planned."
+    to_come = f"{planned} more planned" if made else f"{planned} planned"
+    return f"Model calls by {whose}: {so_far}{to_come}. An answer that is asked for again adds one."
 
 
 def seats(session: Session) -> str:
     totals = {each.id: each.total for each in session.scores}
-    rows = [(inline(s.name), totals.get(s.id, "-"), inline(s.reason), ", ".join(s.skills)) for s in session.seats]
+    rows = [
+        (inline(seat.name), totals.get(seat.id, "-"), inline(seat.reason), ", ".join(seat.skills))
+        for seat in session.seats
+    ]
     seated = {seat.id for seat in session.seats}
     bench = [f"{inline(each.name)} {each.total}" for each in session.scores if each.id not in seated]
     return joined(table(("Seat", "Score", "Why", "Skills"), rows), f"Not seated: {', '.join(bench)}." if bench else "")
@@ -85,51 +87,64 @@ def voices(session: Session) -> str:
         return "Whether the members had separate contexts was not recorded."
     if all(each.voice == "played" for each in calls):
         return "One model played every member in turn, so their agreement is not independent evidence."
-    said = f"One model played {', '.join(played)} in at least one round; the other answers had separate contexts."
-    hosts = (f"{session.name(each.member)} on {each.host} {each.model}".strip() for each in calls if each.host)
-    where = ", ".join(dict.fromkeys(hosts))
-    earlier = any(name.startswith("deliberation/") for name in session.inherited)
-    return (
-        (said if played else "Each member answered in a separate context.")
-        + (f" Seats: {inline(where)}." if where else "")
-        + " This is not known for the answers from before the session was resumed." * earlier
-    )
+    if played:
+        said = f"One model played {', '.join(played)} in at least one round; the other answers had separate contexts."
+    else:
+        said = "Each member answered in a separate context."
+    hosts = [f"{session.name(each.member)} on {each.host} {each.model}".strip() for each in calls if each.host]
+    if hosts:
+        said += f" Seats: {inline(', '.join(dict.fromkeys(hosts)))}."
+    if any(name.startswith("deliberation/") for name in session.inherited):
+        said += " This is not known for the answers from before the session was resumed."
+    return said
 
 
 def caveats(session: Session, *rounds: str) -> str:
     """Who was absent, and whose citations lead nowhere."""
     found = []
-    for call, each in sorted(session.answers.items()):
-        name = inline(session.name(each.member))
-        if each.step in rounds and each.absent:
-            found.append(
-                f"{name} was absent from the {each.step} round: {inline(session.problems.get(call, [''])[-1])}"
-            )
-        elif each.step in rounds and (count := citations.unverified(each.text)):
-            found.append(f"{name} has {count} unverified citation{'s' * (count > 1)} in the {each.step} round")
+    for call, answer in sorted(session.answers.items()):
+        if answer.step not in rounds:
+            continue
+        name = inline(session.name(answer.member))
+        if answer.absent:
+            reason = session.problems.get(call, [""])[-1]
+            found.append(f"{name} was absent from the {answer.step} round: {inline(reason)}")
+        elif count := citations.unverified(answer.text):
+            noun = "citation" if count == 1 else "citations"
+            found.append(f"{name} has {count} unverified {noun} in the {answer.step} round")
     return listed(found)
 
 
 def count(session: Session) -> str:
     """The votes before and after, and what changed each changed one."""
-    rounds = {label: votes.ballots(session, step) for label, step in (("Before", "position"), ("After", "converge"))}
-    before, after = rounds.values()
-    held = {label: cast for label, cast in rounds.items() if cast}
+    before = votes.ballots(session, "position")
+    after = votes.ballots(session, "converge")
+    changes = []
+    for answer in session.heard("converge").values():
+        first_vote = before.get(answer.member, answer.vote)
+        if first_vote != answer.vote:
+            name = inline(session.name(answer.member))
+            changes.append(f"{name} moved from {first_vote} to {answer.vote}: {votes.changed_by(answer.text)}")
+    note = ""
+    if len(set(before.values())) == 1 and "challenge" in session.rules.rounds:
+        note = "The first votes were unanimous, so there was no challenge round."
+    columns = {"Before": before, "After": after} if after else {"Votes": before}
+    return joined(_vote_table(session, columns), listed(changes), note)
 
-    def cell(cast: dict[str, str], letter: str) -> str:
-        names = [inline(session.name(member)) for member, vote in cast.items() if vote == letter]
-        return f"{len(names)} ({', '.join(names)})" if names else "0"
 
-    rows = [(option(session, each), *(cell(cast, each) for cast in held.values())) for each in session.options if held]
-    changes = [
-        f"{inline(session.name(each.member))} moved from {before[each.member]} to {each.vote}: "
-        + votes.changed_by(each.text)
-        for each in session.heard("converge").values()
-        if before.get(each.member, each.vote) != each.vote
-    ]
-    agreed = len(set(before.values())) == 1 and "challenge" in session.rules.rounds
-    note = "The first votes were unanimous, so there was no challenge round." * agreed
-    return joined(table(("Option", *(held if after else ["Votes"])), rows), listed(changes), note)
+def _vote_table(session: Session, columns: dict[str, dict[str, str]]) -> str:
+    """A row for each option, and a column for each round that has ballots."""
+    columns = {heading: ballots for heading, ballots in columns.items() if ballots}
+    if not columns:
+        return ""
+    rows = []
+    for letter in session.options:
+        row = [option(session, letter)]
+        for ballots in columns.values():
+            names = [inline(session.name(member)) for member, vote in ballots.items() if vote == letter]
+            row.append(f"{len(names)} ({', '.join(names)})" if names else "0")
+        rows.append(row)
+    return table(("Option", *columns), rows)
 
 
 def best_cases(session: Session) -> str:
@@ -147,7 +162,9 @@ def _words(answer: Answer, part: str = "Position") -> str:
 
 
 def dissenters(session: Session) -> list[Answer]:
-    return [each for each in votes.last_words(session) if session.decision not in ("", each.vote)]
+    if not session.decision:
+        return []
+    return [answer for answer in votes.last_words(session) if answer.vote != session.decision]
 
 
 def dissent(session: Session) -> str:

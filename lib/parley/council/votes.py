@@ -11,7 +11,7 @@ from itertools import combinations
 from parley import markdown
 from parley.council.state import Answer, Session
 
-CONFIDENCE = {"high": 2, "low": 0}
+CONFIDENCE = {"high": 2, "medium": 1, "low": 0}
 
 
 def ballots(session: Session, step: str) -> dict[str, str]:
@@ -37,6 +37,11 @@ def last_words(session: Session) -> list[Answer]:
     return [each for each in latest.values() if each.vote]
 
 
+def is_tied(session: Session) -> bool:
+    """Members have voted, and nothing is decided."""
+    return not session.decision and bool(last_words(session))
+
+
 def part(answer: Answer, name: str) -> str:
     """A section of an answer; empty if it is missing or only says "None"."""
     found = markdown.section(answer.text, name)
@@ -44,7 +49,8 @@ def part(answer: Answer, name: str) -> str:
 
 
 def confidence(answer: Answer) -> int:
-    return CONFIDENCE.get(markdown.key(markdown.fields(answer.text).get("confidence", "")).partition(" ")[0], 1)
+    stated = markdown.key(markdown.fields(answer.text).get("confidence", ""))
+    return CONFIDENCE.get(stated.partition(" ")[0], CONFIDENCE["medium"])
 
 
 def changed_by(text: str) -> str:
@@ -74,7 +80,9 @@ def tension_pairs(session: Session, preferred: Sequence[Sequence[str]] = ()) -> 
 
     while candidates and len(pairs) < most_pairs(len(voters)):
         a, b = max(candidates, key=rank)
-        if len(pairs) >= 2 and not unheard and (busy[a.member] or busy[b.member]):
+        every_side_is_heard = len(pairs) >= 2 and not unheard
+        repeats_a_member = busy[a.member] or busy[b.member]
+        if every_side_is_heard and repeats_a_member:
             break
         candidates.remove((a, b))
         pairs.append([a.member, b.member])

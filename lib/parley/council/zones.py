@@ -21,7 +21,8 @@ def source_files(project: Path) -> list[str]:
     names = set((listed or "").split("\0"))
     if listed is None:
         for folder, subfolders, found in os.walk(project):
-            subfolders[:] = set(subfolders) - NOT_SOURCE
+            for skipped in NOT_SOURCE.intersection(subfolders):
+                subfolders.remove(skipped)  # os.walk then stays out of it.
             names.update(Path(folder, name).relative_to(project).as_posix() for name in found)
     wanted = (name for name in names if NOT_SOURCE.isdisjoint(name.split("/")) and not GENERATED.search(name))
     return sorted(name for name in wanted if os.path.isfile(project / name) and not os.path.islink(project / name))
@@ -45,18 +46,31 @@ def _slices(names: list[str], most: int) -> dict[str, list[str]]:
 
 def divide(names: list[str], most: int) -> list[Zone]:
     """Split large folders, then join the smallest. Every file lands in exactly one zone."""
-    groups, fair = _split("", names), max(COMFORTABLE, math.ceil(len(names) / most))
-    while large := [key for key, group in groups.items() if len(group) > fair and key.endswith("/")]:
-        groups.update(_split(large[0], groups.pop(large[0])))
-    for crowded in [key for key, group in groups.items() if len(group) > fair]:
-        groups.update(_slices(groups.pop(crowded), fair))
+    groups = _small_groups(names, max(COMFORTABLE, math.ceil(len(names) / most)))
     count = min(most, len(groups), max(3, math.ceil(len(names) / COMFORTABLE)))
-    zones: list[list[str]] = [[] for _ in range(count)]
+    shares: list[list[str]] = [[] for _ in range(count)]  # The keys of each zone's groups.
+
+    def size(share: list[str]) -> int:
+        return sum(len(groups[key]) for key in share)
+
     for key in sorted(groups, key=lambda key: -len(groups[key])):
-        min(zones, key=lambda zone: sum(len(groups[each]) for each in zone)).append(key)
-    members = [sorted(name for key in zone for name in groups[key]) for zone in zones]
-    labels = [", ".join("top-level files" if key == "*" else key for key in sorted(zone)) for zone in zones]
-    return [Zone(label, len(own), own[:MOST_LISTED]) for label, own in zip(labels, members)]
+        min(shares, key=size).append(key)
+    zones = []
+    for share in shares:
+        label = ", ".join("top-level files" if key == "*" else key for key in sorted(share))
+        own = sorted(name for key in share for name in groups[key])
+        zones.append(Zone(label, len(own), own[:MOST_LISTED]))
+    return zones
+
+
+def _small_groups(names: list[str], largest: int) -> dict[str, list[str]]:
+    """The files by folder, with folders split and sliced until no group is too large."""
+    groups = _split("", names)
+    while large := [key for key, group in groups.items() if len(group) > largest and key.endswith("/")]:
+        groups.update(_split(large[0], groups.pop(large[0])))
+    for crowded in [key for key, group in groups.items() if len(group) > largest]:
+        groups.update(_slices(groups.pop(crowded), largest))
+    return groups
 
 
 def of(project: Path) -> list[Zone]:

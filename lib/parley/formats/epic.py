@@ -70,7 +70,7 @@ def set_status(text: str, number: str, status: str) -> str:
     """The epic with a story's status changed, and its own status to match. Complete covers the story's tasks."""
     story = next((story for story in parse(text).stories if story.number == number), None)
     if story is None:
-        raise Refusal(f"the epic has no story {number}; use the number in a story's Story field")
+        raise Refusal(f"the epic has no story {number}", "use the number in a story's Story field")
     part = next(part for part in markdown.sections(text) if part.start == story.line - 1)
     starts = [part.start]
     if status == "Complete":
@@ -88,9 +88,9 @@ def _with_status(text: str, start: int, status: str, add: bool) -> str:
         found = markdown.FIELD.match(line.strip())
         if start <= index < end and found and markdown.key(found[1]) == "status":
             lines[index] = line.rstrip().removesuffix(found[2]) + f" {status}"
-            break
-    else:
-        lines[start + 1 : start + 1] = [f"**Status**: {status}"] if add else []
+            return "\n".join(lines)
+    if add:
+        lines.insert(start + 1, f"**Status**: {status}")
     return "\n".join(lines)
 
 
@@ -126,9 +126,13 @@ def _task(part: markdown.Section) -> Task:
 def _numbered(heading: str, field: str) -> tuple[str, str]:
     """The number, from the field or from a heading like "Story 2: Title", and the title."""
     title = markdown.plain(heading)
-    in_heading, in_field = NUMBERED.match(title), re.match(r"\W*(\d{1,6}(?:\.\d{1,6})?)", field)
-    number = in_field[1] if in_field else in_heading[1] if in_heading else ""
-    return re.sub(r"^0+(?=\d)", "", number), (in_heading and in_heading[2]) or title
+    number = ""
+    if in_heading := NUMBERED.match(title):
+        number = in_heading[1]
+        title = in_heading[2] or title
+    if in_field := re.match(r"\W*(\d{1,6}(?:\.\d{1,6})?)", field):
+        number = in_field[1]
+    return re.sub(r"^0+(?=\d)", "", number), title
 
 
 def _criteria(story: str, first_line: int) -> list[Criterion]:
@@ -139,19 +143,23 @@ def _criteria(story: str, first_line: int) -> list[Criterion]:
         label, _, rest = line.replace("：", ":").partition(":")
         if markdown.key(label) == "acceptance criteria":
             listing = True
-            found += [(rest.strip("* "), index)] if rest.strip("* ") else []
+            if on_the_same_line := rest.strip("* "):
+                found.append((on_the_same_line, index))
         elif not listing or not line.strip():
             continue
         elif bullet and (not found or len(bullet[1]) < depth + 2):
             depth = len(bullet[1])
             found.append((re.sub(r"^\[[ xX]\]\s", "", bullet[2]), index))
         elif found and line[0].isspace():
-            found[-1] = (f"{found[-1][0]} {line.strip()}", found[-1][1])
+            text, began = found.pop()
+            found.append((f"{text} {line.strip()}", began))
         else:
             listing = False
-    return [
-        Criterion(text.strip(), [tag.lower() for tag in TAG.findall(text)], first_line + index) for text, index in found
-    ]
+    return [Criterion(text.strip(), _tags(text), first_line + index) for text, index in found]
+
+
+def _tags(text: str) -> list[str]:
+    return [tag.lower() for tag in TAG.findall(text)]
 
 
 def _status(fields: dict[str, str]) -> str:

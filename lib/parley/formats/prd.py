@@ -47,17 +47,33 @@ def read(path: Path) -> Prd:
 
 
 def parse(text: str) -> Prd:
-    gates = markdown.section(text, "Quality Gates")
-    commands = [
-        found[1] for item in markdown.bullets(gates.body if gates else "") if (found := re.search("`(.+?)`", item))
-    ]
     lines = text.split("\n")
     stories = [
         _story(part, lines)
         for part in markdown.sections(text)
         if part.level > 1 and STORY_ID.match(markdown.plain(part.title))
     ]
-    return Prd(re.sub(r"(?i)^PRD\s*[:：]\s*", "", markdown.title(text)), commands, stories)
+    title = re.sub(r"(?i)^PRD\s*[:：]\s*", "", markdown.title(text))
+    return Prd(title, _gates(text), stories)
+
+
+def _gates(text: str) -> list[str]:
+    """The first code span of each list item under Quality Gates."""
+    section = markdown.section(text, "Quality Gates")
+    if not section:
+        return []
+    spans = (re.search("`(.+?)`", item) for item in markdown.bullets(section.body))
+    return [span[1] for span in spans if span]
+
+
+def _story_numbers(text: str) -> list[int]:
+    numbers: list[int] = []
+    for first, last, further in STORY_RUN.findall(markdown.plain(text)):
+        numbers.append(int(first))
+        if last:
+            numbers += range(int(first) + 1, int(last) + 1)
+        numbers += map(int, re.findall(r"\d+", further))
+    return numbers
 
 
 def _depends(body: str) -> list[str]:
@@ -73,10 +89,7 @@ def _depends(body: str) -> list[str]:
         else:
             listing = listing and not line.strip()
         if value and not markdown.key(value).startswith("none"):
-            for run in STORY_RUN.finditer(markdown.plain(value)):
-                first = int(run[1])
-                numbers += range(first, max(first, int(run[2] or 0)) + 1)
-                numbers += map(int, re.findall(r"\d+", run[3]))
+            numbers += _story_numbers(value)
     return list(dict.fromkeys(f"US-{number:03}" for number in numbers))
 
 
@@ -120,7 +133,9 @@ def tick(text: str, story_id: str) -> str:
     """The PRD with one story's criteria checked, and no other line changed."""
     lines = text.split("\n")
     for story in parse(text).stories:
-        for criterion in story.criteria if story.id == story_id else ():
+        if story.id != story_id:
+            continue
+        for criterion in story.criteria:
             if not criterion.done:
                 lines[criterion.line - 1] = re.sub(r"\[ ?\]", "[x]", lines[criterion.line - 1], count=1)
     return "\n".join(lines)

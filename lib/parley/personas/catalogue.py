@@ -61,8 +61,8 @@ def find(project: Path, name: str, prefix: str = PREFIX) -> Persona:
     wanted = name.strip().lower().removesuffix(".md")
     path = known.get(f"{prefix}{wanted}.md") or known.get(f"{wanted}.md")
     if not path:
-        names = ", ".join(sorted(each[:-3].removeprefix(prefix) for each in known))
-        raise Refusal(f"no persona is named {name!r}; add .parley/agents/{prefix}NAME.md or use one of {names}")
+        names = ", ".join(sorted(each.removesuffix(".md").removeprefix(prefix) for each in known))
+        raise Refusal(f"no persona is named {name!r}", f"add .parley/agents/{prefix}NAME.md or use one of {names}")
     return read_persona(path, prefix)
 
 
@@ -100,7 +100,7 @@ def skill(project: Path, name: str) -> Skill:
     for known, path in layered(project, "skills/council", "*/*/SKILL.md").items():
         if f"/{known}".endswith(f"/{name.strip().lower()}/skill.md"):
             return read_skill(path)
-    raise Refusal(f"no skill is named {name!r}; see {places.CODE}/skills/council/README.md for the list")
+    raise Refusal(f"no skill is named {name!r}", f"see {places.CODE}/skills/council/README.md for the list")
 
 
 def read_skill(path: Path) -> Skill:
@@ -113,7 +113,8 @@ def read_skill(path: Path) -> Skill:
 def terms(value: object) -> list[str]:
     """Keywords from a list, or from text with commas or one a line."""
     parts = map(str, value) if isinstance(value, list) else re.split(r"[,，、\n]", str(value))
-    return list(dict.fromkeys(term for part in parts if (term := part.strip(" \t`*-").casefold())))
+    cleaned = (part.strip(" \t`*-").casefold() for part in parts)
+    return list(dict.fromkeys(term for term in cleaned if term))
 
 
 def mentioned(keywords: Iterable[str], text: str) -> list[str]:

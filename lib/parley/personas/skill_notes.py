@@ -13,6 +13,7 @@ from parley.personas.catalogue import Skill
 
 REGISTRY = "skills/council/registry.json"
 NOTES_SHOWN = 5
+LEAST_OVERLAP = 0.6  # Two notes say the same if they share so much of their words.
 JsonObject = dict[str, Any]
 
 
@@ -29,12 +30,14 @@ def skill_record(registry: JsonObject, skill: str) -> JsonObject:
         entry["uses"] = int(entry.get("uses", 0))
         for key in ("sessions", "adopted", "declined"):
             entry[key] = [str(each) for each in entry.get(key, [])]
-        entry["notes"] = [
-            {key: str(each[key]) for key in ("date", "session", "text")} for each in entry.get("notes", [])
-        ]
+        entry["notes"] = [_note(each) for each in entry.get("notes", [])]
     except (AttributeError, KeyError, TypeError, ValueError):
-        raise Refusal(f"{path()}: the entry for {skill} is damaged; mend or remove it") from None
+        raise Refusal(f"the entry for {skill} is damaged", "mend or remove it", path=path()) from None
     return entry
+
+
+def _note(saved: JsonObject) -> dict[str, str]:
+    return {"date": str(saved["date"]), "session": str(saved["session"]), "text": str(saved["text"])}
 
 
 def _read() -> JsonObject:
@@ -61,7 +64,7 @@ def _pieces(text: str) -> set[str]:
 
 def alike(first: str, second: str) -> bool:
     a, b = _pieces(first), _pieces(second)
-    return len(a & b) >= 0.6 * len(a | b)
+    return len(a & b) >= LEAST_OVERLAP * len(a | b)
 
 
 def open_notes(entry: JsonObject) -> list[JsonObject]:
@@ -71,17 +74,22 @@ def open_notes(entry: JsonObject) -> list[JsonObject]:
 
 def notes(skill: str) -> list[str]:
     """The latest observations that the user has neither adopted nor declined."""
-    return list(dict.fromkeys(note["text"] for note in open_notes(skill_record(_read(), skill))))[-NOTES_SHOWN:]
+    texts = [note["text"] for note in open_notes(skill_record(_read(), skill))]
+    return list(dict.fromkeys(texts))[-NOTES_SHOWN:]
 
 
 def inlined(skill: Skill) -> str:
     """A skill's text with the adopted steps in its Process, and the observations in its Evolution Notes."""
-    text = skill.body
-    adopted = [f"- Also: {each}" for each in skill_record(_read(), skill.id)["adopted"]]
-    for heading, added in (("Process", adopted), ("Evolution Notes", [f"- {each}" for each in notes(skill.id)])):
-        found, lines = markdown.section(text, heading), text.split("\n")
-        if added and found:
-            text = "\n".join([*lines[: found.end], *added, "", *lines[found.end :]])
-        elif added:
-            text = "\n".join([*lines, "", f"## {heading}", "", *added])
-    return text.strip()
+    text = _with_items(skill.body, "Process", [f"Also: {each}" for each in skill_record(_read(), skill.id)["adopted"]])
+    return _with_items(text, "Evolution Notes", notes(skill.id)).strip()
+
+
+def _with_items(text: str, heading: str, items: list[str]) -> str:
+    """The text with these list items at the end of a section, which is added if it is missing."""
+    if not items:
+        return text
+    lines = text.split("\n")
+    added = [f"- {item}" for item in items]
+    if found := markdown.section(text, heading):
+        return "\n".join([*lines[: found.end], *added, "", *lines[found.end :]])
+    return "\n".join([*lines, "", f"## {heading}", "", *added])

@@ -17,7 +17,11 @@ def homes() -> list[Path]:
 
 
 def _folders() -> list[Path]:
-    return [folder for home in homes() if home.is_dir() for folder in sorted(home.iterdir()) if folder.is_dir()]
+    found: list[Path] = []
+    for home in homes():
+        if home.is_dir():
+            found += [folder for folder in sorted(home.iterdir()) if folder.is_dir()]
+    return found
 
 
 def everything() -> list[Path]:
@@ -33,8 +37,12 @@ def remotes(project: Path) -> list[str]:
 
 def names(project: Path) -> list[str]:
     """What the repository is called, best first: by its remotes, else by its main folder."""
-    paths = (re.sub(r"/?\.git$", "", url.strip().rstrip("/")) for url in remotes(project))
-    found = [name for path in paths if (name := re.split(r"[/:\\]", path)[-1]).strip(".")]
+    found = []
+    for url in remotes(project):
+        path = re.sub(r"/?\.git$", "", url.strip().rstrip("/"))
+        name = re.split(r"[/:\\]", path)[-1]
+        if name.strip("."):
+            found.append(name)
     if found:
         return list(dict.fromkeys(found))
     # All worktrees of a repository share one git folder, which lies in the main one.
@@ -45,7 +53,9 @@ def names(project: Path) -> list[str]:
 
 def find(project: Path) -> Path | None:
     known = _folders()
-    for name in names(project) if known else ():
+    if not known:
+        return None  # Without asking git.
+    for name in names(project):
         matches = [folder for folder in known if folder.name.casefold() == name.casefold()]
         if matches:
             return min(matches, key=lambda folder: (homes().index(folder.parent), folder.name != name))

@@ -7,8 +7,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any
 
 from parley import Refusal, files, git, places, processes, shapes
 from parley.agents import worktrees
@@ -17,6 +18,7 @@ from parley.plans import build_plans
 STATE = ".parley/state"
 STATUSES = ("pending", "claimed", "done", "failed")
 PRIORITIES = ("high", "medium", "low")
+STORED_AS = {"start_stamp": "born"}  # A task's fields that have another name in board.json.
 
 
 @dataclass
@@ -29,7 +31,7 @@ class Task:
     dependencies: list[str] = field(default_factory=list)
     owner: str = ""
     pid: int = 0  # A claim made for a process ends with that process.
-    born: str = ""
+    start_stamp: str = ""  # That process's; "born" in JSON.
     plan: str = ""  # For a story: its plan's path, and its id there.
     story: str = ""
     branch: str = ""
@@ -37,7 +39,31 @@ class Task:
     note: str = ""  # What went wrong last.
 
     def release(self, status: str = "pending") -> None:
-        self.status, self.owner, self.pid, self.born = status, "", 0, ""
+        self.status = status
+        self.owner = ""
+        self.pid = 0
+        self.start_stamp = ""
+
+    def is_claimed_by(self, owner: str) -> bool:
+        return self.status == "claimed" and self.owner == owner
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "id": self.id,
+            "title": self.title,
+            "description": self.description,
+            "priority": self.priority,
+            "status": self.status,
+            "dependencies": self.dependencies,
+            "owner": self.owner,
+            "pid": self.pid,
+            "born": self.start_stamp,
+            "plan": self.plan,
+            "story": self.story,
+            "branch": self.branch,
+            "commit": self.commit,
+            "note": self.note,
+        }
 
 
 class Board:
@@ -53,7 +79,7 @@ class Board:
     def get(self, name: str) -> Task:
         task = self.tasks.get("T" + name.strip().upper().removeprefix("T"))
         if not task:
-            raise Refusal(f"the board has no task '{name}'; `parley task-board list` shows the ids")
+            raise Refusal(f"the board has no task '{name}'", "`parley task-board list` shows the ids")
         return task
 
     def waits_for(self, task: Task) -> list[str]:
@@ -75,9 +101,13 @@ class Board:
         known = self.stories(plan)
         for story in plan.stories:
             task = known.get(story.id) or self.add(story.title)
-            if story.id not in known or (task.title != story.title and task.status == "done"):
+            is_new = story.id not in known
+            was_rewritten = task.status == "done" and task.title != story.title
+            if is_new or was_rewritten:
                 task.release("done" if story.done else "pending")
-            task.title, task.plan, task.story = story.title, plan.name, story.id
+            task.title = story.title
+            task.plan = plan.name
+            task.story = story.id
         known = self.stories(plan)
         for story in plan.stories:
             known[story.id].dependencies = [known[other].id for other in story.depends]
@@ -92,23 +122,37 @@ def state_folder(project: Path) -> Path:
     return folder
 
 
+def _restore(saved: dict[str, Any]) -> Task:
+    renamed = {name: saved[key] for name, key in STORED_AS.items() if key in saved}
+    return shapes.restore(Task, {**saved, **renamed})
+
+
+def _stored(task: Task) -> dict[str, Any]:
+    return {STORED_AS.get(name, name): value for name, value in asdict(task).items()}
+
+
+def _are_sound(tasks: list[Task]) -> bool:
+    ids = {task.id for task in tasks}
+    if len(ids) != len(tasks):
+        return False
+    return all(
+        task.priority in PRIORITIES and task.status in STATUSES and ids.issuperset(task.dependencies) for task in tasks
+    )
+
+
 def _load(path: Path) -> Board:
+    damaged = Refusal("it is not a task board", "mend it or move it away", path=path)
     try:
         saved = files.read_json(path)["tasks"] if path.exists() else []
-        tasks = [shapes.restore(Task, each) for each in saved]
-        board = Board(tasks)
-        sound = len(board.tasks) == len(tasks) and all(
-            task.priority in PRIORITIES and task.status in STATUSES and set(task.dependencies) <= set(board.tasks)
-            for task in tasks
-        )
+        tasks = [_restore(each) for each in saved]
     except (TypeError, LookupError):
-        sound = False
-    if not sound:
-        raise Refusal(f"{path} is not a task board; mend it or move it away")
+        raise damaged from None
+    if not _are_sound(tasks):
+        raise damaged
     for task in tasks:
-        if task.status == "claimed" and task.pid and not processes.is_alive(task.pid, task.born):
+        if task.status == "claimed" and task.pid and not processes.is_alive(task.pid, task.start_stamp):
             task.release()
-    return board
+    return Board(tasks)
 
 
 def read(project: Path) -> Board:
@@ -123,4 +167,4 @@ def editing(project: Path) -> Iterator[Board]:
         path = places.inside(home, f"{STATE}/board.json")
         board = _load(path)
         yield board
-        files.write_json(path, {"tasks": [vars(task) for task in board.tasks.values()]})
+        files.write_json(path, {"tasks": [_stored(task) for task in board.tasks.values()]})

@@ -38,7 +38,8 @@ class Plan(NamedTuple):
         for story in self.stories:
             if story.id.lower() == story_id.lower():
                 return story
-        raise Refusal(f"{self.name} has no story {story_id}; use one of {', '.join(each.id for each in self.stories)}")
+        ids = ", ".join(story.id for story in self.stories)
+        raise Refusal(f"it has no story {story_id}", f"use one of {ids}", path=self.name)
 
     def branch(self, story_id: str) -> str:
         stem = self.path.parent.name if self.path.stem.lower() == "prd" else self.path.stem
@@ -49,29 +50,47 @@ class Plan(NamedTuple):
 def read(project: Path, name: str) -> Plan:
     """`name` is a file, or a council session's folder."""
     path = Path(name).absolute() if Path(name).exists() else project / name
-    path = Path(os.path.realpath(places.inside(project, path / "prd.md" if path.is_dir() else path)))
+    if path.is_dir():
+        path /= "prd.md"
+    path = Path(os.path.realpath(places.inside(project, path)))
     text = files.read_text(path)
     as_prd, as_epic = prd.parse(text), epic.parse(text)
     is_epic = not as_prd.stories
-    stories = [_from_epic(story) for story in as_epic.stories] if is_epic else [*map(_from_prd, as_prd.stories)]
-    elsewhere = [*as_epic.blocked_by, *(other for story in as_epic.stories for other in story.blocked_by)]
-    starts = {story.line - 1 for story in as_epic.stories} if is_epic else {story.line - 1 for story in as_prd.stories}
-    lines = text.split("\n")
-    for part in markdown.sections(text):
-        if part.start in starts:
-            lines[part.start : part.end] = [""] * (part.end - part.start)
+    if is_epic:
+        stories = [_from_epic(story) for story in as_epic.stories]
+        heading_lines = {story.line for story in as_epic.stories}
+    else:
+        stories = [_from_prd(story) for story in as_prd.stories]
+        heading_lines = {story.line for story in as_prd.stories}
     plan = Plan(
         path=path,
         name=places.relative(project, path),
         title=as_prd.title or path.stem,
-        background=re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip(),
+        background=_without_sections(text, heading_lines),
         gates=as_prd.gates,
         stories=stories,
-        blocked_by=[other for other in dict.fromkeys(elsewhere) if is_epic and not other.isdecimal()],
+        blocked_by=_other_epics(as_epic) if is_epic else [],
         is_epic=is_epic,
     )
     _check(plan)
     return plan
+
+
+def _without_sections(text: str, heading_lines: set[int]) -> str:
+    dropped: set[int] = set()
+    for part in markdown.sections(text):
+        if part.start + 1 in heading_lines:
+            dropped.update(range(part.start, part.end))
+    lines = ["" if index in dropped else line for index, line in enumerate(text.split("\n"))]
+    return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()
+
+
+def _other_epics(found: epic.Epic) -> list[str]:
+    """What an epic or its stories wait for outside it. A bare number is one of its own stories."""
+    blockers = list(found.blocked_by)
+    for story in found.stories:
+        blockers += story.blocked_by
+    return [blocker for blocker in dict.fromkeys(blockers) if not blocker.isdecimal()]
 
 
 def _from_prd(story: prd.Story) -> Story:
@@ -88,26 +107,30 @@ def _from_epic(story: epic.Story) -> Story:
 def _check(plan: Plan) -> None:
     counts = Counter(story.id for story in plan.stories)
     if not counts:
-        raise Refusal(f"{plan.name} has no story; name an epic, or a PRD with headings such as `### US-001: Title`")
+        raise Refusal(
+            "it has no story", "name an epic, or a PRD with headings such as `### US-001: Title`", path=plan.name
+        )
     for story in plan.stories:
         if counts[story.id] > 1 or story.id == "story-":
-            raise Refusal(f"{plan.name}: '{story.title}' has no number of its own; renumber the stories")
+            raise Refusal(f"'{story.title}' has no number of its own", "renumber the stories", path=plan.name)
         if missing := [other for other in story.depends if other not in counts]:
-            raise Refusal(f"{plan.name}: {story.id} depends on {missing[0]}, which is missing; mend that line")
+            raise Refusal(f"{story.id} depends on {missing[0]}, which is missing", "mend that line", path=plan.name)
     try:
         TopologicalSorter({story.id: story.depends for story in plan.stories}).prepare()
     except CycleError as cycle:
-        raise Refusal(f"{plan.name}: {' -> '.join(cycle.args[1])} wait for each other; break the cycle") from None
+        raise Refusal(f"{' -> '.join(cycle.args[1])} wait for each other", "break the cycle", path=plan.name) from None
 
 
 def require_unblocked(project: Path, plan: Plan) -> None:
     """Refuse an epic that waits for an unfinished one beside it."""
-    for path in sorted(plan.path.parent.glob("*.md")) if plan.blocked_by else ():
+    if not plan.blocked_by:
+        return
+    for path in sorted(plan.path.parent.glob("*.md")):
         named = any(f" {markdown.key(path.stem)} " in f" {markdown.key(other)} " for other in plan.blocked_by)
         if named and path != plan.path:
             other = epic.read(places.inside(project, path))
             if other.status != "Complete" and any(story.status != "Complete" for story in other.stories):
-                raise Refusal(f"{plan.name} is blocked by {path.name}; build that first, or pass --anyway")
+                raise Refusal(f"it is blocked by {path.name}", "build that first, or pass --anyway", path=plan.name)
 
 
 def skills_for(project: Path, story: Story) -> list[catalogue.Skill]:
@@ -119,5 +142,8 @@ def skills_for(project: Path, story: Story) -> list[catalogue.Skill]:
 
 def mark_done(plan: Plan, story: Story) -> None:
     text = files.read_text(plan.path)
-    number = story.id.removeprefix("story-")
-    files.edit(plan.path, epic.set_status(text, number, "Complete") if plan.is_epic else prd.tick(text, story.id))
+    if plan.is_epic:
+        text = epic.set_status(text, story.id.removeprefix("story-"), "Complete")
+    else:
+        text = prd.tick(text, story.id)
+    files.edit(plan.path, text)

@@ -6,8 +6,9 @@ import os
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
+from typing import Any
 
 from parley import Refusal, files, places, shapes, yamltext
 from parley.agents import worktrees
@@ -16,6 +17,8 @@ from parley.plans import board
 
 @dataclass
 class State:
+    """The fields' names are the keys of ralf.json, so they must stay."""
+
     plan: str
     cap: int
     iteration: int = 0
@@ -26,6 +29,20 @@ class State:
     before: dict[str, str] = field(default_factory=dict)  # The files that were uncommitted then, with their stamps.
     by_products: list[str] = field(default_factory=list)  # Files that the gates made.
     failures: list[str] = field(default_factory=list)
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "plan": self.plan,
+            "cap": self.cap,
+            "iteration": self.iteration,
+            "constraints": self.constraints,
+            "commits": self.commits,
+            "story": self.story,
+            "base": self.base,
+            "before": self.before,
+            "by_products": self.by_products,
+            "failures": self.failures,
+        }
 
 
 def path(project: Path) -> Path:
@@ -38,11 +55,11 @@ def read(project: Path) -> State | None:
     try:
         return shapes.restore(State, files.read_json(path(project)))
     except TypeError:
-        raise Refusal(f"{path(project)} is not the state of a build; move it away and start again") from None
+        raise Refusal("it is not the state of a build", "move it away and start again", path=path(project)) from None
 
 
 def write(project: Path, state: State) -> None:
-    files.write_json(board.state_folder(project) / path(project).name, vars(state))
+    files.write_json(board.state_folder(project) / path(project).name, asdict(state))
 
 
 @contextmanager
@@ -54,7 +71,7 @@ def held(project: Path) -> Iterator[None]:
         try:
             stack.enter_context(files.locked(lock, 2))
         except Refusal:
-            raise Refusal("another `ralf check` is at work here; let it end, then run `parley ralf next`") from None
+            raise Refusal("another `ralf check` is at work here", "let it end, then run `parley ralf next`") from None
         yield
 
 
@@ -62,8 +79,9 @@ def stamps(project: Path) -> dict[str, str]:
     """Each uncommitted file, with something that changes when it does. Without git, one stamp stands for all."""
     if not worktrees.ask(project, "rev-parse", "--git-dir"):
         total = 0
-        for folder, below, names in os.walk(project):
-            below[:] = [name for name in below if not name.startswith(".") and name != "node_modules"]
+        for folder, subfolders, names in os.walk(project):
+            for skipped in [name for name in subfolders if name.startswith(".") or name == "node_modules"]:
+                subfolders.remove(skipped)  # os.walk then stays out of it.
             total += sum(zlib.crc32(_stamp(Path(folder, name)).encode()) for name in names)
         return {".": str(total)}
     top = worktrees.top(project)
@@ -81,4 +99,7 @@ def _stamp(path: Path) -> str:
 def earlier_plan(project: Path) -> str:
     """The PRD named by the earlier /ralf's state file, if there is one."""
     old = places.inside(project, ".claude/ralf-state.md")
-    return str(yamltext.front_matter(files.read_text(old), old)[0].get("prd_file") or "") if old.exists() else ""
+    if not old.exists():
+        return ""
+    head, _ = yamltext.front_matter(files.read_text(old), old)
+    return str(head.get("prd_file") or "")

@@ -21,7 +21,7 @@ def _known(folder: Path) -> dict[str, str]:
     note = _note(folder)
     saved = files.read_json(note) if note.exists() else {}
     if not isinstance(saved, dict):
-        raise Refusal(f"{note} is not a record of files; move it away")
+        raise Refusal("it is not a record of files", "move it away", path=note)
     return saved
 
 
@@ -45,8 +45,10 @@ def noted(folder: Path) -> Iterator[None]:
 def work(folder: Path) -> set[str]:
     """The uncommitted files that are no by-products."""
     known = _known(folder)
-    return {
-        name
-        for name in worktrees.uncommitted(folder)
-        if name not in known or (known[name] != ALWAYS and known[name] != _digest(folder, name))
-    }
+
+    def is_by_product(name: str) -> bool:
+        if name not in known:
+            return False
+        return known[name] == ALWAYS or known[name] == _digest(folder, name)
+
+    return {name for name in worktrees.uncommitted(folder) if not is_by_product(name)}

@@ -25,6 +25,9 @@ class Problem(NamedTuple):
     def __str__(self) -> str:
         return markdown.one_line(f"{self.path}:{self.line}: {self.message}")
 
+    def as_json(self) -> dict[str, object]:
+        return {"path": self.path, "line": self.line, "message": self.message}
+
 
 def check(project: Path, paths: list[Path]) -> list[Problem]:
     found: list[tuple[Path, int, str]] = []
@@ -33,23 +36,30 @@ def check(project: Path, paths: list[Path]) -> list[Problem]:
         try:
             text = files.read_text(path)
         except Refusal as refusal:
-            found.append((path, 1, str(refusal).replace(str(path), path.name)))
+            found.append((path, refusal.line or 1, refusal.message))
             continue
         kind = documents.kind_of(path, text)
-        own = [*_placeholders(text), *(_epic(text) if kind is EPICS else _sections(kind, text))]
-        own += _spec(text) if kind is SPEC else ()
+        own = list(_placeholders(text))
+        if kind is EPICS:
+            own += _epic(text)
+            epics.append(path)
+        else:
+            own += _sections(kind, text)
+        if kind is SPEC:
+            own += _spec(text)
         found += [(path, line, message) for line, message in sorted(own)]
-        epics += [path] if kind is EPICS else []
-    found += stories.problems(project, epics) if epics else ()
+    if epics:
+        found += stories.problems(project, epics)
     return [Problem(places.relative(project, path), line, message) for path, line, message in dict.fromkeys(found)]
 
 
 def filled_sections(kind: Kind, text: str) -> dict[str, bool]:
     """Each main section of a brief or spec, and whether it is written."""
-    found = {title: _find(text, title) for title in _headings(kind, most_level=2)}
-    return {
-        title: bool(part and PLACEHOLDER not in part.body and _has_words(part.body)) for title, part in found.items()
-    }
+    return {title: _is_written(_find(text, title)) for title in _headings(kind, most_level=2)}
+
+
+def _is_written(part: markdown.Section | None) -> bool:
+    return part is not None and PLACEHOLDER not in part.body and _has_words(part.body)
 
 
 def _headings(kind: Kind, most_level: int) -> list[str]:
@@ -59,14 +69,16 @@ def _headings(kind: Kind, most_level: int) -> list[str]:
 def _find(text: str, title: str) -> markdown.Section | None:
     """The section with this heading; else one whose heading goes on, as in "Won't Have (this time)"."""
     parts = [(spec.heading_key(part.title), part) for part in markdown.sections(text) if part.level > 1]
-    longer = (part for name, part in parts if name.startswith(f"{markdown.key(title)} "))
-    return next((part for name, part in parts if name == markdown.key(title)), None) or next(longer, None)
+    wanted = markdown.key(title)
+    exact = [part for name, part in parts if name == wanted]
+    longer = [part for name, part in parts if name.startswith(f"{wanted} ")]
+    return next(iter(exact or longer), None)
 
 
 def _has_words(body: str) -> bool:
-    return (
-        any(markdown.key(line) for _, line in markdown.prose(body) if not markdown.HEADING.match(line)) or "```" in body
-    )
+    if "```" in body:
+        return True
+    return any(markdown.key(line) for _, line in markdown.prose(body) if not markdown.HEADING.match(line))
 
 
 def _placeholders(text: str) -> Findings:
@@ -101,8 +113,9 @@ def _spec(text: str) -> Findings:
     if table and PLACEHOLDER not in table.body:
         tested = [named for named, rest in found.coverage if _has_level(epic.TAG.findall(rest))]
         covered = {each for named in tested for each in stories.named_in(named, found)}
-        for each in (each for each in found.must_haves if each not in covered):
-            yield each.line, f"'{each.name}' has no criterion with a test tag under {table.title}; add a row"
+        for must in found.must_haves:
+            if must not in covered:
+                yield must.line, f"'{must.name}' has no criterion with a test tag under {table.title}; add a row"
 
 
 def _lists_decisions(body: str) -> bool:

@@ -42,14 +42,17 @@ def existing(project: Path, kind: Kind) -> list[Path]:
 
 def kind_of(path: Path, text: str) -> Kind:
     title = markdown.key(markdown.title(text))
-    for kind, opening in ((DISCOVER, "problem brief"), (SPEC, "spec "), (EPICS, "epic ")):
+    for kind in KINDS.values():
         if _named_as(path, kind):
             return kind
-        if title.startswith(opening) and not any(_named_as(path, other) for other in KINDS.values()):
+    for kind, opening in ((DISCOVER, "problem brief"), (SPEC, "spec "), (EPICS, "epic ")):
+        if title.startswith(opening):
             return kind
     if path.parent.name in (EPICS.folder, "stories") or "source spec" in markdown.fields(text):
         return EPICS
-    raise Refusal(f"{places.shown(path)} is no brief, spec or epic; name it NN-plan-, NN-spec- or NN-epic-SLUG.md")
+    raise Refusal(
+        "it is no brief, spec or epic", "name it NN-plan-, NN-spec- or NN-epic-SLUG.md", path=places.shown(path)
+    )
 
 
 def locate(project: Path, name: str) -> Path:
@@ -57,9 +60,11 @@ def locate(project: Path, name: str) -> Path:
     name = name.removeprefix("@")  # As hosts mention files.
     path = Path(os.path.realpath(name if os.path.lexists(name) else project / name))
     if not places.contains(project, path):
-        raise Refusal(f"{name} is outside the project; copy it into {project} first")
+        raise Refusal("it is outside the project", f"copy it into {project} first", path=name)
     if not path.exists():
-        raise Refusal(f"{name} does not exist; check the path, or look for it with `parley find-decisions WORDS`")
+        raise Refusal(
+            "it does not exist", "check the path, or look for it with `parley find-decisions WORDS`", path=name
+        )
     return path
 
 

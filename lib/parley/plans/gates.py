@@ -26,6 +26,9 @@ class Gates(NamedTuple):
     setup: str  # Prepares a new worktree; may be empty.
     declined: list[str]  # A plan's proposals that the user saw and left out.
 
+    def as_json(self) -> dict[str, object]:
+        return {"commands": self.commands, "setup": self.setup, "declined": self.declined}
+
 
 def approval_path(project: Path) -> Path:
     key = hashlib.sha256(os.fsencode(worktrees.main_checkout(project))).hexdigest()[:24]
@@ -37,30 +40,37 @@ def approved(project: Path) -> Gates | None:
     if not path.exists():
         return None
     saved = files.read_json(path)
-    if not isinstance(saved, dict) or not isinstance(saved.get("commands"), list) or not saved["commands"]:
-        raise Refusal(f"{path} names no gates; run `parley approve-gates --revoke` and approve them again")
-    return Gates([*map(str, saved["commands"])], str(saved.get("setup", "")), [*map(str, saved.get("declined", []))])
+    listed = saved.get("commands") if isinstance(saved, dict) else None
+    if not listed or not isinstance(listed, list):
+        raise Refusal("it names no gates", "run `parley approve-gates --revoke` and approve them again", path=path)
+    return Gates(
+        commands=[str(command) for command in listed],
+        setup=str(saved.get("setup", "")),
+        declined=[str(command) for command in saved.get("declined", [])],
+    )
 
 
 def approve(project: Path, gates: Gates) -> None:
-    files.write_json(
-        approval_path(project), {"project": str(worktrees.main_checkout(project)), **gates._asdict()}, 0o600
-    )
+    approval = {"project": str(worktrees.main_checkout(project)), **gates.as_json()}
+    files.write_json(approval_path(project), approval, 0o600)
 
 
 def unseen(gates: Gates | None, plan: build_plans.Plan | None) -> list[str]:
     """A plan's proposals on which the user has not yet decided."""
+    if not plan:
+        return []
     seen = [*gates.commands, *gates.declined] if gates else []
-    return [command for command in (plan.gates if plan else []) if command not in seen]
+    return [command for command in plan.gates if command not in seen]
 
 
 def require(project: Path, plan: build_plans.Plan | None = None) -> Gates:
     gates = approved(project)
-    remedy = "run `parley approve-gates" + (f" --from {shlex.quote(plan.name)}`" if plan else "`")
+    option = f" --from {shlex.quote(plan.name)}" if plan else ""
+    remedy = f"run `parley approve-gates{option}`"
     if not gates:
-        raise Refusal(f"no quality gates are approved for {project}; {remedy}")
+        raise Refusal(f"no quality gates are approved for {project}", remedy)
     if plan and (new := unseen(gates, plan)):
-        raise Refusal(f"{plan.name} proposes the gate {new[0]!r}, which is not approved; {remedy}")
+        raise Refusal(f"it proposes the gate {new[0]!r}, which is not approved", remedy, path=plan.name)
     return gates
 
 
@@ -77,7 +87,10 @@ def _failure(command: str, folder: Path) -> str:
 
 def first_failure(gates: Gates, folder: Path) -> str:
     """Run the gates in order. Empty if all passed."""
-    return next(filter(None, (_failure(command, folder) for command in gates.commands)), "")
+    for command in gates.commands:
+        if failure := _failure(command, folder):
+            return failure
+    return ""
 
 
 def set_up(gates: Gates, worktree: Path) -> None:
@@ -88,4 +101,4 @@ def set_up(gates: Gates, worktree: Path) -> None:
     if failure:
         headline, _, output = failure.partition("\n")
         last = output.rpartition("\n")[2][:200]
-        raise Refusal(f"the set-up {headline} in {worktree} ({last}); change it with `parley approve-gates --setup`")
+        raise Refusal(f"the set-up {headline} in {worktree} ({last})", "change it with `parley approve-gates --setup`")

@@ -28,7 +28,7 @@ def problems(project: Path, checked: list[Path]) -> Found:
         try:
             epics.setdefault(path, epic.read(path))
         except Refusal as refusal:
-            yield path, 1, f"its stories could not be counted: {refusal}"
+            yield path, refusal.line or 1, f"its stories could not be counted: {refusal.message}"
     yield from _coverage(project, epics, checked)
     yield from _order(epics, checked)
 
@@ -39,32 +39,68 @@ def named_in(text: str, within: Spec) -> set[Requirement]:
     requirements = within.must_haves + within.optional
     lesser = {markdown.key(each.name) for each in within.optional}
     text = CAPTIONED.sub(lambda each: "" if markdown.key(each[2]) in lesser else each[1], text)
-    found, words = set(), f" {markdown.key(text)} "
+    found = _named_in_full(text, requirements)
+    for part in _list_items(text):
+        found |= _named_by_opening(part, requirements)
+        found |= _named_by_number(part, requirements)
+    return found & set(within.must_haves)
+
+
+def _named_in_full(text: str, requirements: list[Requirement]) -> set[Requirement]:
+    found = set()
+    words = f" {markdown.key(text)} "
     # Longest first, so that "Export to CSV" does not also count for "Export".
     for each in sorted(requirements, key=lambda each: -len(each.name)):
         name = f" {markdown.key(each.name)} " if each.name.isascii() else markdown.key(each.name)
         if name.strip() and name in words:
             found.add(each)
             words = words.replace(name, " | ")
+    return found
+
+
+def _list_items(text: str) -> Iterator[str]:
     for clause in re.split(r"[;；]", text):
         for part in re.split(r"[,，、&]| and ", re.sub(r"\([^()]*\)", "", clause)):
             if re.match(r"(?i)\s*(should|could|nfr|non-functional)", part):
                 break  # The numbers that follow count another list.
-            opening = f"{markdown.key(part)} "
-            shortened = [each for each in requirements if f"{markdown.key(each.name)} ".startswith(opening)]
-            if len(shortened) == 1 and opening.count(" ") > 1:
-                found.add(shortened[0])  # "Pipeline handoff" for "Pipeline handoff on exit".
-            if span := NUMBERS.match(part.strip()):
-                found |= {each for each in requirements if int(span[1]) <= each.number <= int(span[2] or span[1])}
-    return found & set(within.must_haves)
+            yield part
+
+
+def _named_by_opening(part: str, requirements: list[Requirement]) -> set[Requirement]:
+    """Two words or more that begin just one name: "Pipeline handoff" for "Pipeline handoff on exit"."""
+    opening = markdown.key(part)
+    matches = [each for each in requirements if f"{markdown.key(each.name)} ".startswith(f"{opening} ")]
+    return set(matches) if len(matches) == 1 and " " in opening else set()
+
+
+def _named_by_number(part: str, requirements: list[Requirement]) -> set[Requirement]:
+    span = NUMBERS.match(part.strip())
+    if not span:
+        return set()
+    first, last = int(span[1]), int(span[2] or span[1])
+    return {each for each in requirements if first <= each.number <= last}
 
 
 def _source(project: Path, path: Path, found: Epic) -> Path | None:
     """Where an epic's source is now: as written, or moved to the archive."""
     written = found.source.replace("\\", "/")
+    if not markdown.key(written):
+        return None
     archived = written.replace("docs/", "docs/archive/", 1)
-    options = (project / written, path.parent / written, project / archived) if markdown.key(written) else ()
-    return next((each.resolve() for each in options if places.contains(project, each) and os.path.exists(each)), None)
+    for candidate in (project / written, path.parent / written, project / archived):
+        if places.contains(project, candidate) and os.path.exists(candidate):
+            return candidate.resolve()
+    return None
+
+
+def _covered(found: Epic, wanted: Spec) -> set[Requirement]:
+    """The must-haves that stories with a tagged criterion satisfy."""
+    covered = set()
+    for story in found.stories:
+        tags = {tag for criterion in story.criteria for tag in criterion.tags}
+        if tags.intersection(epic.LEVEL_TAGS):
+            covered |= named_in(story.satisfies, wanted)
+    return covered
 
 
 def _coverage(project: Path, epics: dict[Path, Epic], checked: list[Path]) -> Found:
@@ -76,12 +112,14 @@ def _coverage(project: Path, epics: dict[Path, Epic], checked: list[Path]) -> Fo
         if not source or not source.is_file():
             continue
         wanted = spec.parse(files.read_text(source))
-        stories = [story for path, found in epics.items() if sources[path] == source for story in found.stories]
-        tested = [story for story in stories if any(set(each.tags) & {*epic.LEVEL_TAGS} for each in story.criteria)]
-        covered = {each for story in tested for each in named_in(story.satisfies, wanted)}
-        for each in (each for each in wanted.must_haves if each not in covered):
-            remedy = "name it under Satisfies in a story with tagged criteria"
-            yield source, each.line, f"must-have {each.number}, '{each.name}', is not covered; {remedy}"
+        covered = set()
+        for path, found in epics.items():
+            if sources[path] == source:
+                covered |= _covered(found, wanted)
+        remedy = "name it under Satisfies in a story with tagged criteria"
+        for must in wanted.must_haves:
+            if must not in covered:
+                yield source, must.line, f"must-have {must.number}, '{must.name}', is not covered; {remedy}"
 
 
 def _order(epics: dict[Path, Epic], checked: list[Path]) -> Found:
@@ -90,21 +128,26 @@ def _order(epics: dict[Path, Epic], checked: list[Path]) -> Found:
     for path, found in epics.items():
         for story in found.stories:
             node = (path, story.number)
-            needs[node], lines[node] = set(), story.line
-            for line, blockers in ((1, found.blocked_by), (story.line, story.blocked_by)):
-                for blocker in blockers:
-                    needs[node] |= (meant := _meant(blocker, path, epics))
-                    if not meant and path in checked:
-                        name = f"Story {blocker}" if blocker.isdecimal() else blocker
-                        yield (
-                            path,
-                            line,
-                            f"Blocked by '{name}' fits no single story or epic; write `Story N` or `Epic NN`",
-                        )
+            needs[node] = set()
+            lines[node] = story.line
+            blockers = [(1, blocker) for blocker in found.blocked_by]
+            blockers += [(story.line, blocker) for blocker in story.blocked_by]
+            for line, blocker in blockers:
+                meant = _meant(blocker, path, epics)
+                needs[node] |= meant
+                if not meant and path in checked:
+                    name = f"Story {blocker}" if blocker.isdecimal() else blocker
+                    yield path, line, f"Blocked by '{name}' fits no single story or epic; write `Story N` or `Epic NN`"
     for cycle in _cycles(needs):
-        if path_of := next((node for node in cycle if node[0] in checked), None):
-            names = [f"Story {number}" + ("" if at == path_of[0] else f" of {at.stem}") for at, number in cycle]
-            yield path_of[0], lines[path_of], f"Blocked by is circular: {' → '.join([*names, names[0]])}; break it"
+        for path, number in cycle:
+            if path in checked:
+                yield path, lines[path, number], f"Blocked by is circular: {_circle(cycle, path)}; break it"
+                break
+
+
+def _circle(cycle: list[Node], seen_from: Path) -> str:
+    names = [f"Story {number}" if path == seen_from else f"Story {number} of {path.stem}" for path, number in cycle]
+    return " → ".join([*names, names[0]])
 
 
 def _meant(blocker: str, own: Path, epics: dict[Path, Epic]) -> set[Node]:
@@ -113,10 +156,12 @@ def _meant(blocker: str, own: Path, epics: dict[Path, Epic]) -> set[Node]:
     name = (blocker.replace(story[0], "") if story else blocker).strip(" :/").rpartition("/")[2]
     wanted = markdown.key(name.removesuffix(".md")).removeprefix("epic ")
     paths = [own] if story and not name else [path for path in epics if _is_called(path, epics[path], wanted)]
-    number = str(int(story[1] or story[2])) if story else None
     if len(paths) != 1:
         return set()
-    return {(paths[0], each.number) for each in epics[paths[0]].stories if number in (None, each.number)}
+    numbers = [each.number for each in epics[paths[0]].stories]
+    if story:
+        numbers = [number for number in numbers if number == str(int(story[1] or story[2]))]
+    return {(paths[0], number) for number in numbers}
 
 
 def _is_called(path: Path, found: Epic, wanted: str) -> bool:

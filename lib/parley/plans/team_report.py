@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import shlex
+from collections.abc import Iterator
 from pathlib import Path
 
 from parley import cli, markdown, places
@@ -20,15 +21,25 @@ class Report:
         self.running = running or any(task.pid for task in self.tasks)  # A builder may outlive a killed team.
         done = [task for task in self.tasks if task.status == "done"]
         self.complete = len(done) == len(self.tasks)
-        self.headline = f"{len(done)} of {len(self.tasks)} stories are done" + "; the team is at work" * self.running
+        self.headline = f"{len(done)} of {len(self.tasks)} stories are done"
+        if self.running:
+            self.headline += "; the team is at work"
         self.to_merge = self._tips([plan.branch(task.story) for task in done if task.branch])
-        self.conflicts = [
-            (one, other, names)
-            for one, other in itertools.combinations(["HEAD", *self.to_merge], 2)
-            if (names := worktrees.conflicts(project, one, other))
-        ]
-        folders = [worktrees.path_for(project, plan.branch(task.story)) for task in self.tasks if task.branch]
-        self.usages = [run.usage for run in runs.find(project) if any(map(Path(run.folder).is_relative_to, folders))]
+        self.conflicts = []
+        for one, other in itertools.combinations(["HEAD", *self.to_merge], 2):
+            if names := worktrees.conflicts(project, one, other):
+                self.conflicts.append((one, other, names))
+        self.usages = [run.usage for run in self._runs()]
+
+    def _worktree(self, task: board.Task) -> Path:
+        return worktrees.path_for(self.project, self.plan.branch(task.story))
+
+    def _runs(self) -> Iterator[runs.Run]:
+        """The runs that worked in this plan's worktrees."""
+        folders = [self._worktree(task) for task in self.tasks if task.branch]
+        for run in runs.find(self.project):
+            if any(Path(run.folder).is_relative_to(folder) for folder in folders):
+                yield run
 
     def _tips(self, branches: list[str]) -> list[str]:
         """The branches that neither HEAD nor another of them holds already."""
@@ -39,7 +50,10 @@ class Report:
         return tips
 
     def _is_lost(self, task: board.Task) -> bool:
-        if task.status != "done" or not task.branch or worktrees.commit_of(self.project, self.plan.branch(task.story)):
+        """The story is done, but its branch is gone and nothing that is left holds its commit."""
+        if task.status != "done" or not task.branch:
+            return False
+        if worktrees.commit_of(self.project, self.plan.branch(task.story)):
             return False
         commit = worktrees.commit_of(self.project, task.commit)
         return not commit or not any(worktrees.includes(self.project, commit, tip) for tip in ("HEAD", *self.to_merge))
@@ -48,7 +62,8 @@ class Report:
         waiting = ", ".join(self.board.tasks[other].story for other in self.board.waits_for(task))
         state = f"waits for {waiting}" if waiting and task.status == "pending" else task.status
         lines = [markdown.one_line(f"{task.story} [{state}] {task.title}")]
-        lines += [f"  branch: {self.plan.branch(task.story)}"] if task.branch else []
+        if task.branch:
+            lines.append(f"  branch: {self.plan.branch(task.story)}")
         if task.status == "claimed" and not task.pid:
             remedy = f"`parley task-board release {task.id}` gives it to the team"
             lines.append(f"  held by: {markdown.one_line(task.owner)}; {remedy}")
@@ -57,15 +72,28 @@ class Report:
             lines.append(f"  warning: that branch is gone and HEAD lacks its commit; {remedy}")
         if task.note and task.status != "done":
             lines.append("  last: " + markdown.one_line(task.note, 400))
-            lines.append(f"  files: {places.shown(worktrees.path_for(self.project, self.plan.branch(task.story)))}")
+            lines.append(f"  files: {places.shown(self._worktree(task))}")
         return "\n".join(lines)
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "plan": self.plan.name,
+            "running": self.running,
+            "complete": self.complete,
+            "stories": [task.as_json() for task in self.tasks],
+            "merge": self.to_merge,
+            "conflicts": [{"between": [one, other], "files": names} for one, other, names in self.conflicts],
+        }
+
+    def _next_step(self) -> str:
+        again = f"parley team-run {shlex.quote(self.plan.name)}"
+        if self.running:
+            return f"{again} --report, later"
+        return f"{again} --clean, once merged" if self.complete else again
 
     def show(self, as_json: bool) -> None:
         if as_json:
-            conflicts = [{"between": [one, other], "files": names} for one, other, names in self.conflicts]
-            standing = {"plan": self.plan.name, "running": self.running, "complete": self.complete}
-            stories = [vars(task) for task in self.tasks]
-            cli.print_json({**standing, "stories": stories, "merge": self.to_merge, "conflicts": conflicts})
+            cli.print_json(self.as_json())
             return
         print(f"{self.plan.title}: {self.headline}.", *map(self._line, self.tasks), sep="\n")
         for one, other, names in self.conflicts:
@@ -73,8 +101,4 @@ class Report:
         print(f"Tokens: {runs.tokens(self.usages)}, in {len(self.usages)} calls. Nothing was pushed.")
         if self.to_merge:
             print("For the user to review and merge:", *(f"  git merge {name}" for name in self.to_merge), sep="\n")
-        again = f"parley team-run {shlex.quote(self.plan.name)}"
-        step = (
-            f"{again} --report, later" if self.running else f"{again} --clean, once merged" if self.complete else again
-        )
-        print(f"Next: {step}")
+        print(f"Next: {self._next_step()}")

@@ -25,13 +25,21 @@ def load(project: Path, session: str) -> Work | None:
     kind = KINDS[saved.skill]
     named = (markdown.plain(name) for name in saved.field("Output target").split(","))
     targets = [places.inside(project, name) for name in named if name]
+    return Work(kind, saved.field("Input source"), [path for path in targets if path.is_file()], _notes(saved, kind))
+
+
+def _notes(saved: progress.Progress, kind: Kind) -> str:
+    """All that `save` would not write again by itself."""
+    skipped = {"next action"}
     # An earlier tool kept the work itself under the completed stages, so there they count as notes.
-    own = {"next action", _completed(kind).lower() if "track-document" in saved.section("Next Action") else ""}
-    parts = [part for part in markdown.sections(saved.body) if part.level == 2 and markdown.key(part.title) not in own]
-    notes = [
-        part.body if part.title == "Notes" else f"### {part.title}\n\n{markdown.nested(part.body, 3)}" for part in parts
-    ]
-    return Work(kind, saved.field("Input source"), [path for path in targets if path.is_file()], "\n\n".join(notes))
+    if "track-document" in saved.section("Next Action"):
+        skipped.add(_completed(kind).lower())
+    notes = []
+    for part in markdown.sections(saved.body):
+        if part.level != 2 or markdown.key(part.title) in skipped:
+            continue
+        notes.append(part.body if part.title == "Notes" else f"### {part.title}\n\n{markdown.nested(part.body, 3)}")
+    return "\n\n".join(notes)
 
 
 def stages(project: Path, work: Work) -> dict[str, bool]:
