@@ -101,7 +101,9 @@ def ask(project: Path, *script: str, stdin: str = "") -> Any:
     done = subprocess.run(command, cwd=project, input=stdin, capture_output=True, encoding="utf-8", errors="replace")
     if not done.stdout.strip():
         reason = done.stderr.strip().rpartition("\n")[2].removeprefix(f"parley {script[0]}: ")
-        raise Refusal(reason or f"{script[0]} ended without a word (exit {done.returncode}); try again")
+        if reason:
+            raise Refusal(reason)
+        raise Refusal(f"{script[0]} ended without a word (exit {done.returncode})", "try again")
     return json.loads(done.stdout)
 
 

@@ -96,7 +96,9 @@ def _without_header(kind: str, text: str) -> str:
     lines, parts = text.split("\n"), markdown.sections(text)
     required = [markdown.key(name) for name in answers.SECTIONS[kind]]
     if parts[0].level == 1 and markdown.key(parts[0].title) not in required:
-        lines[parts.pop(0).start] = ""
+        title = parts.pop(0)
+        for index in range(title.start, title.body_start):
+            lines[index] = ""
     opening = [line for line in lines[: parts[0].start] if not re.match(r"(?i)\W*(Decision|Date|Voices)\W*:", line)]
     return joined("\n".join(opening).strip(), "\n".join(lines[parts[0].start :]))
 

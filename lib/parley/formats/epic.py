@@ -72,25 +72,27 @@ def set_status(text: str, number: str, status: str) -> str:
     if story is None:
         raise Refusal(f"the epic has no story {number}", "use the number in a story's Story field")
     part = next(part for part in markdown.sections(text) if part.start == story.line - 1)
-    starts = [part.start]
     if status == "Complete":
-        starts += [part.start + task.start for task in markdown.sections(story.text) if task.level == 3]
-    for start in reversed(starts):
-        text = _with_status(text, start, status, add=start == part.start)
+        for task in markdown.sections(story.text):
+            if task.level == 3:
+                text = _with_status(text, part.start + task.body_start, status, add=False)
+    text = _with_status(text, part.body_start, status, add=True)
     statuses = {story.status for story in parse(text).stories}
-    return _with_status(text, 0, statuses.pop() if len(statuses) == 1 else "In Progress", add=False)
+    overall = statuses.pop() if len(statuses) == 1 else "In Progress"
+    return _with_status(text, 0, overall, add=False)
 
 
 def _with_status(text: str, start: int, status: str, add: bool) -> str:
+    """Change the Status field between line `start` and the next heading. `add` writes one where there is none."""
     lines = text.split("\n")
-    end = next((part.start for part in markdown.sections(text) if part.start > start and part.level > 1), len(lines))
+    end = next((part.start for part in markdown.sections(text) if part.start >= start and part.level > 1), len(lines))
     for index, line in markdown.prose(text):
         found = markdown.FIELD.match(line.strip())
         if start <= index < end and found and markdown.key(found[1]) == "status":
             lines[index] = line.rstrip().removesuffix(found[2]) + f" {status}"
             return "\n".join(lines)
     if add:
-        lines.insert(start + 1, f"**Status**: {status}")
+        lines.insert(start, f"**Status**: {status}")
     return "\n".join(lines)
 
 

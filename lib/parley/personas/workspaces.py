@@ -90,6 +90,8 @@ def _filled_in(path: Path) -> str:
         return str(refusal)
     lines = text.split("\n")
     for section in markdown.sections(text):
-        if all(not line.strip() or markdown.HEADING.match(line) for line in section.body.split("\n")):
-            lines[section.start] = ""
+        body = markdown.uniform(section.body).split("\n")
+        if all(not line.strip() or markdown.HEADING.match(line) for line in body):
+            for index in range(section.start, section.body_start):
+                lines[index] = ""
     return redact.secrets(re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip())

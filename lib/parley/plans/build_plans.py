@@ -100,7 +100,7 @@ def _from_prd(story: prd.Story) -> Story:
 
 def _from_epic(story: epic.Story) -> Story:
     depends = [f"story-{number}" for number in story.blocked_by if number.isdecimal()]
-    body = story.text.partition("\n")[2].strip()
+    body = markdown.sections(story.text)[0].body.strip()
     return Story(f"story-{story.number}", story.title, body, depends, [], story.status == "Complete")
 
 

@@ -78,12 +78,13 @@ def _find(text: str, title: str) -> markdown.Section | None:
 def _has_words(body: str) -> bool:
     if "```" in body:
         return True
-    return any(markdown.key(line) for _, line in markdown.prose(body) if not markdown.HEADING.match(line))
+    lines = markdown.prose(markdown.uniform(body))
+    return any(markdown.key(line) for _, line in lines if not markdown.HEADING.match(line))
 
 
 def _placeholders(text: str) -> Findings:
     heading = "the head"
-    for number, line in enumerate(text.split("\n"), 1):
+    for number, line in enumerate(markdown.uniform(text).split("\n"), 1):
         if (found := markdown.HEADING.match(line)) and PLACEHOLDER not in line:
             heading = f"'{found[2].strip()}'"
         if PLACEHOLDER in line:
