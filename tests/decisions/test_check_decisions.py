@@ -13,7 +13,18 @@ def report(box, *args):
 def test_a_sound_log_passes_and_stays_untouched(box):
     one_of_each(box)
     box.commit()
-    assert box.run("check-decisions").stdout == "No problems found. Decisions read: 10.\n"
+    assert box.run("check-decisions").stdout.splitlines() == [
+        "No problems found. Decisions read: 10.",
+        f"Looked in 9 folders of {box.project}.",
+        "  .claude/council: 1 (council)",
+        "  .discuss: 2 (discuss)",
+        "  discuss: 1 (discuss)",
+        "  doc/adr: 1 (adr)",
+        "  docs/adr: 1 (adr)",
+        "  docs/decisions: 1 (adr)",
+        "  docs/discussions: 2 (consult)",
+        "  docs/specifications: 1 (spec)",
+    ]
     assert box.json("check-decisions") == []
     assert box.git("status", "--porcelain", "--ignored") == ""
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import posixpath
 import re
 import time
 from collections.abc import Iterator
@@ -10,61 +11,110 @@ from pathlib import Path
 from typing import NamedTuple
 
 from parley import Refusal, files, markdown, places
-from parley.decisions import prose
+from parley.decisions import prose, recognition
 from parley.decisions.entries import LoggedDecision
-from parley.decisions.sources import NOT_A_RECORD, Discovery
-from parley.formats import adr
+from parley.decisions.sources import USUAL_ADR_FOLDERS, Discovery
+from parley.formats import adr, vocabulary
 
 NEW_FOLDER = {"madr": "docs/decisions", "nygard": "doc/adr"}
 
 
 class AdrFolder(NamedTuple):
-    folder: str  # Relative to the project.
+    folder: str  # Relative to the repository.
     form: str
     last_number: int | None  # None where files are named by date, as log4brains does.
     pattern: str  # The start of a name, to be filled with a number.
 
-    def spots(self, project: Path, entries: list[LoggedDecision]) -> Iterator[tuple[str, int | None]]:
-        """A free path for each entry, and its number."""
+    def free_paths(self, root: Path, decisions: list[LoggedDecision]) -> Iterator[tuple[str, int | None]]:
+        """A free path for each decision, and its number."""
         taken = set()
-        for count, entry in enumerate(entries, 1):
+        for count, decision in enumerate(decisions, 1):
             number = None if self.last_number is None else self.last_number + count
-            day = (entry.date or time.strftime("%Y-%m-%d")).replace("-", "")
-            stem = (f"{day}-" if number is None else self.pattern.format(number)) + markdown.slug(
-                entry.title, "decision"
-            )
-            path, repeat = os.path.normpath(f"{self.folder}/{stem}.md"), 1
-            while path in taken or os.path.lexists(project / path):
+            stem = self._prefix(decision, number) + markdown.slug(decision.title, "decision")
+            path = os.path.normpath(f"{self.folder}/{stem}.md")
+            repeat = 1
+            while path in taken or os.path.lexists(root / path):
                 repeat += 1
                 path = os.path.normpath(f"{self.folder}/{stem}-{repeat}.md")
             taken.add(path)
             yield path, number
 
+    def spots(self, root: Path, decisions: list[LoggedDecision]) -> Iterator[tuple[str, int | None]]:
+        return self.free_paths(root, decisions)
 
-def choose(survey: Discovery, folder: str | None, form: str | None) -> AdrFolder:
+    def _prefix(self, decision: LoggedDecision, number: int | None) -> str:
+        if number is not None:
+            return self.pattern.format(number)
+        date = decision.date or time.strftime("%Y-%m-%d")
+        return date.replace("-", "") + "-"
+
+
+def choose(discovery: Discovery, folder: str | None, form: str | None) -> AdrFolder:
     """The folder asked for, else the one configured, else the one in use. Its records set the manner of new ones."""
-    in_use = [os.path.dirname(holder.path) for holder in survey.holders if holder.source == "adr"]
-    known = [each for each in survey.adr_folders if any(f"{used}/".startswith(f"{each}/") for used in in_use)]
-    live = [each for each in in_use if "archive" not in each.split("/")]
-    folder = folder or next(iter([*survey.configured_adr_folders, *known, *live]), NEW_FOLDER[form or "madr"])
-    home = places.inside(survey.project, folder)
-    if home.exists() and not home.is_dir():
-        raise Refusal(f"{folder} is a file; name a folder with --to")
+    root = discovery.project
+    in_use = places.project()
+    package = in_use if in_use.is_relative_to(root) else root
+    new_folder = places.relative(root, package / NEW_FOLDER[form or "madr"])
+    folder = folder or _existing_folder(discovery, package) or _existing_folder(discovery, root) or new_folder
+    location = places.inside(root, folder)
+    if location.exists() and not location.is_dir():
+        raise Refusal(f"{folder} is a file", "name a folder with --to")
 
-    # Records in other markup, and archived ones, hold their numbers too.
-    archive = survey.project / folder.replace("docs/", "docs/archive/", 1)
-    paths = [path for path in {*home.glob("*.*"), *archive.glob("*.*")} if not NOT_A_RECORD.fullmatch(path.name)]
+    paths = _files_with_numbers(root, folder)
     numbered = [(int(found["number"]), path) for path in paths if (found := adr.NAME.match(path.name))]
     dated = sorted(path for path in paths if prose.iso_date(path.name[:10]))
-    if len(dated) > len(numbered) or (not numbered and (survey.project / ".log4brains.yml").exists()):
-        return AdrFolder(folder, form or _form(survey.project, dated[-1] if dated else None), None, "")
+    starts_log4brains = not numbered and (package / ".log4brains.yml").exists()
+    if len(dated) > len(numbered) or starts_log4brains:
+        return AdrFolder(folder, form or _form(root, package, dated[-1] if dated else None), None, "")
     last, newest = max(numbered, default=(0, None))
+    return AdrFolder(folder, form or _form(root, package, newest), last, _name_pattern(newest))
+
+
+def _existing_folder(discovery: Discovery, package: Path) -> str | None:
+    """The package's own ADR folder. One that belongs to a package below it does not count."""
+
+    def from_root(folder: str) -> str:
+        return places.relative(discovery.project, package / folder)
+
+    for folder, owner in discovery.scan.configured_folders.items():
+        if owner == from_root("."):
+            return folder
+    used = sorted({posixpath.dirname(record.path) for record in discovery.records if record.source == "adr"})
+    for folder in map(from_root, USUAL_ADR_FOLDERS):
+        if any(f"{each}/".startswith(f"{folder}/") for each in used):
+            return folder
+    for folder in used:
+        location = discovery.project / folder
+        if location.is_relative_to(package) and _takes_new_records(location.relative_to(package).parts):
+            return folder
+    return None
+
+
+def _takes_new_records(names: tuple[str, ...]) -> bool:
+    """Whether a folder that was only recognised is the package's shared place for ADRs."""
+    if not names or "archive" in names or vocabulary.folder_status(names[-1]):
+        return False
+    is_shared = names[0].lower().startswith(("doc", ".")) or recognition.names_records(names[0])
+    return is_shared and (recognition.names_records(names[-1]) or names[-1] == "architecture")
+
+
+def _files_with_numbers(root: Path, folder: str) -> list[Path]:
+    """Records in other markup hold their numbers too, as do archived ones and those in a folder such as rejected/."""
+    location = root / folder
+    by_status = [each for each in location.glob("*") if vocabulary.folder_status(each.name)]
+    folders = {location, root / folder.replace("docs/", "docs/archive/", 1), *by_status}
+    return [path for each in folders for path in each.glob("*.*") if not recognition.is_template_or_index(path.name)]
+
+
+def _name_pattern(newest: Path | None) -> str:
     name = adr.NAME.match(newest.name) if newest else None
-    pattern = f"{name['before']}{{:0{len(name['number'])}}}{name['after'] or '-'}" if name else "{:04}-"
-    return AdrFolder(folder, form or _form(survey.project, newest), last, pattern)
+    if not name:
+        return "{:04}-"
+    width = len(name["number"])
+    return name["before"] + f"{{:0{width}}}" + (name["after"] or "-")
 
 
-def _form(project: Path, newest: Path | None) -> str:
-    if newest and re.search(r"(?i)\.md$", newest.name) and places.contains(project, newest):
+def _form(root: Path, package: Path, newest: Path | None) -> str:
+    if newest and re.search(r"(?i)\.md$", newest.name) and places.contains(root, newest):
         return adr.read(files.read_text(newest)).form
-    return "nygard" if (project / ".adr-dir").exists() else "madr"
+    return "nygard" if (package / ".adr-dir").exists() else "madr"
