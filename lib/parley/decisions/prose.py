@@ -5,13 +5,19 @@ from __future__ import annotations
 import re
 
 from parley import markdown
-from parley.formats import dates
+from parley.formats import dates, markup
 
 REASON_LABEL = re.compile(r"(?i)^(rejection reason|reason|why|否决原因|原因)\s?[:：]\s*")
 
 
 def iso_date(text: str) -> str:
     return dates.iso(text)
+
+
+def name_as_title(name: str) -> str:
+    """A title for a record that has none, from the name of its file or folder."""
+    stem = markup.SUFFIX.sub("", name.rpartition("/")[2])
+    return re.sub(r"(?i)^(d|adr[-_]?)?[\d-]+[-_](adr-)?", "", stem).replace("-", " ").capitalize() or stem
 
 
 def gist(text: str, most: int = 240) -> str:

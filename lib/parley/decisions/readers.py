@@ -9,39 +9,36 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from parley import Refusal, files, markdown, places, yamltext
+from parley import Refusal, files, markdown, places
 from parley.council import summary
-from parley.decisions import council_entries, discussions, lineage, prose
+from parley.decisions import council_entries, discussions, lineage, prose, team_records
 from parley.decisions.entries import LoggedDecision, Problem, Reading
 from parley.decisions.sources import Discovery, RecordFiles
-from parley.formats import adr, decision, record, spec
+from parley.formats import decision, record, spec
 
 
-def read_all(survey: Discovery) -> list[Reading]:
+def read_all(discovery: Discovery) -> list[Reading]:
     """The whole log from its files, with supersession linked."""
-    readings = [read(survey.project, holder) for holder in survey.holders]
+    readings = [read(discovery.project, located) for located in discovery.holders]
     linked = iter(lineage.link([entry for reading in readings for entry in reading.entries]))
     return [reading._replace(entries=[next(linked) for _ in reading.entries]) for reading in readings]
 
 
-def read(project: Path, holder: RecordFiles) -> Reading:
-    reader = {"discuss": _discussion, "consult": _record, "council": _council, "spec": _spec, "adr": _adr}
-    reader["design"] = _adr
+def read(project: Path, located: RecordFiles) -> Reading:
     try:
-        reading = reader[holder.source](project, holder)
+        reading = globals()[
+            {"discuss": "read_discussion", "consult": "read_record"}.get(located.source, f"read_{located.source}")
+        ](project, located)
     except (Refusal, OSError) as refusal:
-        return Reading(holder.source, holder.path, unreadable=[problem(project, holder.path, refusal)])
+        return Reading(located.source, located.path, unreadable=[problem(project, located.path, refusal)])
     return reading._replace(entries=list(_identified(reading)))
 
 
-def problem(project: Path, path: str, refusal: Refusal | OSError) -> Problem:
-    """A reader's refusal, which opens with a file's name and perhaps a line."""
-    if isinstance(refusal, OSError):
-        name = places.relative(project, Path(refusal.filename or path))
-        return Problem(name, 1, f"{refusal.strerror}; check the path and its permissions")
-    said = str(refusal).removeprefix(f"{project}/")
-    found = re.match(rf"({re.escape(path)}(?:/[^\s:]+)?)(?::(\d+))?:? (.*)", said)
-    return Problem(found[1], int(found[2] or 1), found[3]) if found else Problem(path, 1, said)
+def problem(project: Path, path: str, error: Refusal | OSError) -> Problem:
+    """Why a record could not be read. The error may name one of the record's files."""
+    refusal = Refusal.of(error) if isinstance(error, OSError) else error
+    place = places.relative(project, project / refusal.path) if refusal.path else path
+    return Problem(place, refusal.line or 1, refusal.message)
 
 
 def _identified(reading: Reading) -> Iterator[LoggedDecision]:
@@ -57,22 +54,17 @@ def _identified(reading: Reading) -> Iterator[LoggedDecision]:
 def _text(project: Path, path: str) -> str:
     text = files.read_text(project / path)
     if not text.strip():
-        raise Refusal(f"{path} is empty; write it or delete it")
+        raise Refusal("is empty", "write it or delete it", path=path)
     return text
 
 
-def _name_as_title(path: str) -> str:
-    stem = posixpath.basename(path)[:-3]
-    return re.sub(r"(?i)^(d|adr[-_]?)?[\d-]+[-_](adr-)?", "", stem).replace("-", " ").capitalize() or stem
-
-
-def _discussion(project: Path, holder: RecordFiles) -> Reading:
+def read_discussion(project: Path, located: RecordFiles) -> Reading:
     """One unreadable file does not hide the others."""
-    reading = Reading("discuss", holder.path, posixpath.basename(holder.path), prose.iso_date(holder.path))
+    reading = Reading("discuss", located.path, posixpath.basename(located.path), prose.iso_date(located.path))
     entries, unreadable = [], []
-    for path in holder.files:
+    for path in located.files:
         try:
-            if posixpath.dirname(path) == holder.path:
+            if posixpath.dirname(path) == located.path:
                 reading = _outline(project, reading, path)
             else:
                 entries.append(_document(path, _text(project, path)))
@@ -86,33 +78,37 @@ def _outline(project: Path, reading: Reading, path: str) -> Reading:
     """Its open questions, and what it confirms or rejects that no document holds."""
     found = discussions.load(project / reading.path)
     reading = reading._replace(title=found.title)
+    deferred = [item for item in found.outline.having("deferred") if not item.done]
     entries = []
-    for item in (*found.unwritten, *found.outline.having("rejected")):
+    for item in (*found.unwritten, *found.outline.having("rejected"), *deferred):
         title, reason = item.title or item.label, item.detail
-        if item.state == "rejected" and not reason and (aside := re.fullmatch(r"(.+?) ?[(（]([^()（）]+)[)）]", title)):
+        if (
+            item.state != "confirmed"
+            and not reason
+            and (aside := re.fullmatch(r"(.+?) ?[(（]([^()（）]+)[)）]", title))
+        ):
             title, reason = aside.groups()
         entry = reading.item(path, item.start + 1, title, item.state)
         entries.append(entry._replace(label=item.label, reason=reason, text=markdown.inline(reason)))
-    deferred = [f"Deferred: {item.name}" for item in found.outline.having("deferred") if not item.done]
+    put_off = [f"Deferred: {item.name}" for item in deferred]
     return reading._replace(
         entries=entries,
         undocumented=entries[: len(found.unwritten)],
-        open_questions=[*(item.name for item in found.outline.open_questions), *deferred],
+        open_questions=[*(item.name for item in found.outline.open_questions), *put_off],
     )
 
 
 def _document(path: str, text: str) -> LoggedDecision:
     found, number = decision.read(text), decision.number(posixpath.basename(path))
-    several = None if found.choice else markdown.section(text, "Decisions")
     return LoggedDecision(
         key=path,
         path=path,
-        title=found.title or _name_as_title(path),
+        title=found.title or prose.name_as_title(path),
         status=found.status,
         date=found.date,
         source="discuss",
         label="" if number is None else f"D{number:02}",
-        choice=several.body if several else found.choice,
+        choice=found.choice,
         reason=found.reasons,
         rejected=prose.options(found.rejected) or prose.crossed_out(found.options),
         supersedes=found.supersedes,
@@ -124,11 +120,13 @@ def _document(path: str, text: str) -> LoggedDecision:
     )
 
 
-def _record(project: Path, holder: RecordFiles) -> Reading:
-    text = _text(project, holder.path)
+def read_record(project: Path, located: RecordFiles) -> Reading:
+    text = _text(project, located.path)
     found = record.parse(text)
-    reading = Reading("consult", holder.path, found.topic or _name_as_title(holder.path), prose.iso_date(found.date))
-    entries = _marked(reading, holder.path, found)
+    reading = Reading(
+        "consult", located.path, found.topic or prose.name_as_title(located.path), prose.iso_date(found.date)
+    )
+    entries = _marked(reading, located.path, found)
     questions = [item.title for item in found.open_questions]
     return reading._replace(entries=entries, open_questions=questions, voices=found.voices, text=text)
 
@@ -150,13 +148,15 @@ def _marked(reading: Reading, path: str, found: record.Record) -> list[LoggedDec
     ]
 
 
-def _spec(project: Path, holder: RecordFiles) -> Reading:
-    text = _text(project, holder.path)
-    title = re.sub(r"(?i)^spec\s?[:：]\s*", "", markdown.plain(markdown.title(text))) or _name_as_title(holder.path)
-    reading = Reading("spec", holder.path, title, prose.iso_date(markdown.fields(text).get("date", "")))
+def read_spec(project: Path, located: RecordFiles) -> Reading:
+    text = markdown.uniform(_text(project, located.path))
+    title = re.sub(r"(?i)^spec\s?[:：]\s*", "", markdown.plain(markdown.title(text))) or prose.name_as_title(
+        located.path
+    )
+    reading = Reading("spec", located.path, title, prose.iso_date(markdown.fields(text).get("date", "")))
     bodies = {part.start + 1: part.body for part in markdown.sections(text)}
     entries = [
-        reading.item(holder.path, each.line, each.title)._replace(
+        reading.item(located.path, each.line, each.title)._replace(
             choice=each.choice or bodies[each.line],
             reason=each.rationale,
             rejected=prose.options(each.alternatives),
@@ -167,40 +167,20 @@ def _spec(project: Path, holder: RecordFiles) -> Reading:
     return reading._replace(entries=entries)
 
 
-def _council(project: Path, holder: RecordFiles) -> Reading:
-    found = summary.read(project, project / holder.path)
-    path = found.document or f"{holder.path}/session.md"
+def read_council(project: Path, located: RecordFiles) -> Reading:
+    found = summary.read(project, project / located.path)
+    path = found.document or f"{located.path}/session.md"
     text = files.read_text(places.inside(project, path)) if found.document else ""
-    reading = Reading("council", holder.path, found.title, prose.iso_date(found.created), voices=found.voices)
+    reading = Reading("council", located.path, found.title, prose.iso_date(found.created), voices=found.voices)
     notes = record.parse(text)
     entries = council_entries.read(reading, found, path, text) or _marked(reading, path, notes)
     questions = [item.title for item in notes.open_questions]
     return reading._replace(entries=entries, open_questions=questions, text=text, council=found)
 
 
-def _adr(project: Path, holder: RecordFiles) -> Reading:
-    text, name = _text(project, holder.path), posixpath.basename(holder.path)
-    found, number = adr.read(text), adr.number(name)
-    date = prose.iso_date(found.date) or prose.iso_date(name)
-    if number is None and not (prose.iso_date(name) or found.status or found.choice):
-        return Reading("adr", holder.path)  # Some other page that lives beside the records.
-    entry = LoggedDecision(
-        key=holder.path,
-        path=holder.path,
-        title=found.title or _name_as_title(holder.path),
-        status=found.status or "accepted",
-        date=date,
-        source="adr",
-        label="" if number is None else f"ADR {number}",
-        choice=found.choice,
-        reason=found.reasons,
-        dissent=prose.options(found.dissent),
-        rejected=prose.options(found.rejected) or prose.passed_over(found.options, found.choice),
-        supersedes=found.supersedes,
-        superseded_by=found.superseded_by,
-        exported_from=found.origin[0],
-        fingerprint=found.origin[1],
-        context=found.context,
-        text=adr.ORIGIN.sub("", yamltext.split_front_matter(text)[1]),
-    )
-    return Reading("adr", holder.path, entry.title, date, [entry])
+def read_adr(project: Path, located: RecordFiles) -> Reading:
+    return team_records.of_adr_file(located.path, _text(project, located.path))
+
+
+def read_design(project: Path, located: RecordFiles) -> Reading:
+    return team_records.of_design_file(located.path, files.read_text(project / located.path))

@@ -1,4 +1,4 @@
-"""Architecture decision records: Nygard's form, MADR and log4brains."""
+"""Architecture decision records: Nygard's form, MADR, log4brains, Y-statements and RFCs."""
 
 from __future__ import annotations
 
@@ -6,34 +6,28 @@ import re
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
-from parley import markdown, yamltext
+from parley import markdown
+from parley.formats import markup, parts, status_edits, vocabulary
+from parley.formats.fields import Fields
 
 FORMS = ("madr", "nygard")
-NAME = re.compile(r"(?P<before>(?:adr[-_ ]?)?)(?P<number>\d{1,6})(?!\d|-\d\d-\d\d)(?P<after>-adr-)?", re.IGNORECASE)
-TITLE_LABEL = re.compile(r"\[?ADR(?:[-_ ]?\d+\]?\s?[-–—.:：]?|\s?[:：])\s*|\d{1,6}(?:[.:：]|\s[-–—])\s+", re.IGNORECASE)
-ORIGIN = re.compile(r"<!-- parley-source: (\S+) (\w+) -->")
-STATUSES = (
-    ("partially superseded", r"part(?:ial)?ly super[sc]eded|部分.{0,2}(?:取代|替代)"),
-    ("superseded", r"super[sc]eded|replaced by|被.{0,40}(?:取代|替代)|已(?:取代|替代)"),
-    ("deprecated", r"deprecated|obsolete|retired|废弃|弃用"),
-    ("rejected", r"rejected|withdrawn|declined|not accepted|否决|拒绝"),
-    ("deferred", r"deferred|postponed|on hold|搁置"),
-    ("proposed", r"proposed|draft|pending|review|提议|草案|待定"),
-    ("accepted", r"accepted|approved|adopted|confirmed|decided|接受|采纳|通过"),
+NAME = re.compile(
+    r"(?P<before>(?:[a-z]{1,12}[-_])?adr[-_ ]?|rfc[-_]?|(?-i:[A-Z]{1,10})[-_]|)"
+    r"(?P<number>\d{1,6})(?!\d|-\d\d-\d\d)(?P<after>-adr-)?",
+    re.IGNORECASE,
 )
-PARTS = {
-    "context": ("Context and Problem Statement", "Context", "Background", "背景"),
-    "choice": ("Decision Outcome", "Decision", "决策", "决定"),
-    "reasons": ("Rationale", "Reasons", "Decision Drivers", "理由"),
-    "options": ("Considered Options", "Options Considered", "Options", "备选方案"),
-    "rejected": ("Rejected Options", "Rejected Alternatives", "Alternatives Considered", "Alternatives"),
-}
+TITLE_LABEL = re.compile(
+    r"\[?(?:[A-Z]{1,12}[-_])?(?:ADR|RFC)(?:[-_ ]?#?\d+\]?\s?[-–—.:：]?|\s?[:：])\s*"
+    r"|(?:(?-i:[A-Z]{1,10})-)?\d{1,6}(?:[.:：]|\s[-–—])\s+",
+    re.IGNORECASE,
+)
+ORIGIN = re.compile(r"<!-- parley-source: (\S+) (\w+) -->")
 
 
 class Adr(NamedTuple):
     title: str
-    status: str = ""  # One of STATUSES; empty if the record gives none.
-    date: str = ""  # As written.
+    status: str = ""  # One of vocabulary.STATUSES; empty if the record gives none.
+    date: str = ""  # YYYY-MM-DD.
     context: str = ""
     choice: str = ""
     reasons: str = ""
@@ -44,6 +38,9 @@ class Adr(NamedTuple):
     origin: tuple[str, str] = ("", "")  # The key and fingerprint of the decision that it was exported from.
     form: str = "madr"
     dissent: str = ""
+    keywords: tuple[str, ...] = ()
+    supersedes_in_part: tuple[str, ...] = ()
+    states_a_choice: bool = True  # False if `choice` is empty, or only a summary or proposal that stands for one.
 
 
 def number(name: str) -> int | None:
@@ -52,79 +49,55 @@ def number(name: str) -> int | None:
     return int(found["number"]) if found else None
 
 
-def _status_lines(text: str) -> list[int]:
-    """The indexes of the lines that hold the status: a field in the front matter or the head, or a section."""
-    lines = text.split("\n")
-    head_end = next((part.start for part in markdown.sections(text) if part.level > 1), len(lines))
-    head = markdown.prose("\n".join(lines[:head_end]))
-    found = [index for index, line in head if {"status", "状态"} & set(_fields(line))][:1]
-    if section := markdown.section(text, "Status", "状态"):
-        found += [section.start + 1 + index for index, line in _visible(lines[section.start + 1 : section.end])]
-    return found
+def label(name: str) -> str:
+    """ADR 5 for 0005-x.md. Another series keeps its letters: ARCH-3 for ARCH-003-x.md."""
+    found = NAME.match(name)
+    if not found:
+        return ""
+    series = found["before"].upper().strip("-_ ")
+    return f"ADR {int(found['number'])}" if series in ("", "ADR") else f"{series}-{int(found['number'])}"
 
 
-def _visible(lines: list[str]) -> list[tuple[int, str]]:
-    return [(index, line) for index, line in markdown.prose("\n".join(lines)) if line.strip()]
-
-
-def _fields(text: str) -> dict[str, str]:
-    """Name and value, from fields or from the rows of a two-column table."""
-    rows = (cells for line in text.split("\n") if (cells := markdown.cells(line)) and len(cells) == 2)
-    return {**{markdown.key(name): value for name, value in rows}, **markdown.fields(text)}
-
-
-def _references(verb: str, lines: list[str]) -> tuple[str, ...]:
-    found: list[str] = []
-    for line in lines:
-        if said := re.search(rf"(?i)(?:{verb})(.*?)(?:\bsuper[sc]ede[sd]\b(?![^\[\]()]*[\])])|$)", line[:2000]):
-            bare = re.findall(r"[\w./-]+\.md|(?i:ADR[-_ ]?\d{1,6})|^[*:\s]*\d{1,6}\b(?!-)", said[1])
-            found += markdown.links(said[1]) or [each.strip("*: ") for each in bare]
-    return tuple(dict.fromkeys(found))
-
-
-def read(text: str) -> Adr:
-    front, body = yamltext.split_front_matter(text)
-    lines, sections = text.split("\n"), markdown.sections(body)
-    head = "\n".join(body.split("\n")[: next((part.start for part in sections if part.level > 1), None)])
-    fields = {name: value.strip("\"'") for name, value in {**_fields(head), **markdown.fields(front)}.items()}
-    bodies = {markdown.key(part.title): part.body.strip() for part in reversed(sections) if part.level > 1}
-    parts = {
-        part: next((bodies[name] for name in map(markdown.key, names) if name in bodies), "")
-        for part, names in PARTS.items()
-    }
-
-    status_lines = [lines[index].partition("<!--")[0] for index in _status_lines(text)]
-    words = markdown.LINK.sub("", " ".join(status_lines)).lower()
-    said = sorted((found.start(), name) for name, pattern in STATUSES if (found := re.search(pattern, words)))
-    # "Accepted" may be followed by a later line or remark that ends it.
-    ended = next((name for name, _ in STATUSES[:3] if name in dict(said).values()), "")
-    # In a list of links, only a line that opens with the verb speaks of this record.
-    links = "\n".join([front, head, bodies.get("links", ""), bodies.get("more information", "")])
-    claims = status_lines + [line for _, line in markdown.prose(links) if re.match(r"(?i)[\W_]*super[sc]ede", line)]
-
-    title = markdown.title(body) or fields.get("title", "") or "".join(re.findall(r"\A(.+)\n={3,}", body.lstrip()))
-    label, origin = TITLE_LABEL.match(title), ORIGIN.search(text)
+def read(text: str, name: str = "") -> Adr:
+    """The file's name tells its markup."""
+    fields = Fields(markup.as_markdown(text, name))
+    found, standing, origin = parts.read(fields.body), fields.standing(), ORIGIN.search(text)
+    title = fields.title.title if fields.title else ""
+    stated = next((field.value for field in fields.named("title") if field.form == "front matter"), "")
+    # Where the front matter has the title, several top headings are all sections.
+    if not title or (stated and fields.title and fields.title.end < fields.sections[-1].end):
+        title = fields.value("title").split("\n")[0]
+    title = markdown.plain(title)
+    prefix = TITLE_LABEL.match(title)
+    headings = {vocabulary.bare(section.title) for section in fields.sections}
+    has_status_section = any(field.form == "section" for field in fields.named("status"))
     return Adr(
-        title=markdown.plain(title[label.end() if label else 0 :]),
-        status=ended or (said[0][1] if said else ""),
-        date=fields.get("date") or fields.get("日期") or bodies.get("date", ""),
-        context=parts["context"],
-        choice=parts["choice"],
-        reasons=parts["reasons"],
-        options=parts["options"],
-        rejected=parts["rejected"],
-        dissent=bodies.get("dissent", ""),
-        supersedes=_references(r"\bsuper[sc]edes\b", claims),
-        superseded_by=_references(r"(?:super[sc]eded|replaced)[ _-]by|被(?=.*(?:取代|替代))", claims),
+        title=title[prefix.end() :] if prefix else title,
+        status=standing.status,
+        date=fields.date(),
+        context=found.get("context", ""),
+        choice=found.get("choice") or found.get("proposal", ""),
+        states_a_choice="choice" in found,
+        reasons=found.get("reasons", ""),
+        options=found.get("options", ""),
+        rejected=found.get("rejected", ""),
+        dissent=found.get("dissent", ""),
+        keywords=fields.keywords(),
+        supersedes=standing.supersedes,
+        superseded_by=standing.superseded_by,
+        supersedes_in_part=standing.supersedes_in_part,
         origin=(unquote(origin[1]), origin[2]) if origin else ("", ""),
-        form="nygard" if "status" in bodies and "decision outcome" not in bodies else "madr",
+        form="nygard" if has_status_section and "decision outcome" not in headings else "madr",
     )
 
 
-def _link(target: str) -> str:
-    name = target.rpartition("/")[2]
-    label = f"ADR-{found['number']}" if (found := NAME.match(target)) else name.removesuffix(".md")
-    return f"[{markdown.inline(label).replace(']', ')')}]({quote(target)})"
+def _link(target: str, name: str = "") -> str:
+    path, mark, fragment = target.partition(".md#")
+    if not mark and not markup.SUFFIX.search(target) and "/" not in target:
+        return target  # A label, such as ADR-5.
+    file_name = target.rpartition("/")[2]
+    words = f"ADR-{found['number']}" if (found := NAME.match(target)) else markup.SUFFIX.sub("", file_name)
+    return markup.link(markdown.inline(words).replace("]", ")"), quote(path) + mark + quote(fragment), name)
 
 
 def _status(status: str, successors: tuple[str, ...]) -> str:
@@ -136,8 +109,10 @@ def write(record: Adr, numbered: int | None, source: str) -> str:
     title, status = markdown.inline(record.title), _status(record.status, record.superseded_by)
     replaced = [f"Supersedes {_link(target)}" for target in record.supersedes]
     if record.form == "nygard":
-        head = [f"# {numbered}. {title}" if numbered else f"# {title}", f"Date: {record.date}" * bool(record.date)]
-        parts = {
+        head = [f"# {numbered}. {title}" if numbered else f"# {title}"]
+        if record.date:
+            head.append(f"Date: {record.date}")
+        sections = {
             "Status": "\n\n".join([status[0].upper() + status[1:], *replaced]),
             "Context": record.context,
             "Decision": record.choice,
@@ -151,7 +126,7 @@ def write(record: Adr, numbered: int | None, source: str) -> str:
         given = [f"{name}: {value}" for name, value in fields.items() if value]
         listed = "\n".join(f"- {line[0].upper()}{line[1:]}" for line in given)
         head = ["\n".join(["---", *given, "---"]), f"# {title}"] if numbered else [f"# {title}", listed]
-        parts = {
+        sections = {
             "Context and Problem Statement": record.context,
             "Decision Drivers": record.reasons,
             "Considered Options": record.options,
@@ -162,18 +137,20 @@ def write(record: Adr, numbered: int | None, source: str) -> str:
                 f"- {line}" for line in (*replaced, f"See {source}")
             ),
         }
-    body = [f"## {name}\n\n{markdown.nested(text, 2)}" for name, text in parts.items() if text.strip()]
+    body = [f"## {name}\n\n{markdown.nested(text, 2)}" for name, text in sections.items() if text.strip()]
     mark = f"<!-- parley-source: {quote(record.origin[0], safe='/#').replace('--', '-%2D')} {record.origin[1]} -->"
     return "\n\n".join(filter(None, [*head, *body, mark])) + "\n"
 
 
-def with_status(text: str, status: str, successors: tuple[str, ...]) -> str:
-    """A record that write() made, with a new status. No other line changes."""
-    lines, places = text.split("\n"), _status_lines(text)
-    if places:
-        new, line = _status(status, successors), lines[places[0]]
-        field = re.match(r"(?i)\W*status\W*?:\**", line)
-        in_front_matter = places[0] <= yamltext.split_front_matter(text)[0].count("\n")
-        new = f'"{new}"' if in_front_matter else new
-        lines[places[0]] = f"{field[0]} {new}" if field else new[0].upper() + new[1:]
-    return "\n".join(lines)
+def with_status(text: str, status: str, successors: tuple[str, ...], name: str = "") -> str:
+    """The record with a new status, in its own language and markup. No other line changes, or it is refused."""
+    old = read(text, name)
+    added = [target for target in successors if target not in old.superseded_by or old.status != status]
+    if old.status == status and not added:
+        return text
+    links = ", ".join(_link(target, name) for target in added)
+    if status == "superseded" and links:
+        words = vocabulary.SUPERSEDED_BY[status_edits.language(text, name)].format(links)
+    else:
+        words = f"{status} by {links}" if links else status
+    return status_edits.replaced(text, words, status, name)

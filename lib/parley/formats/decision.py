@@ -6,8 +6,9 @@ import re
 from typing import NamedTuple
 
 from parley import markdown
-from parley.formats import dates, vocabulary
+from parley.formats import dates, status_edits, vocabulary
 from parley.formats.fields import Field, Fields
+from parley.formats.parts import labelled
 
 # Each part with the heading that Parley writes. The vocabulary has the others that it reads.
 PARTS = {"context": "Context", "options": "Options", "choice": "Decision", "reasons": "Reasons", "rejected": "Rejected"}
@@ -88,10 +89,10 @@ def _is_written_anew(field: Field, line: str) -> bool:
 
 
 def read(text: str) -> Decision:
-    fields = Fields(text)
+    fields = Fields(markdown.uniform(text))
     standing = fields.standing()
     written_status = fields.value("status").split("\n")[0].strip()
-    return of_parts(parts(fields.body))._replace(
+    return of_parts(parts(fields.body) or labelled(fields.body))._replace(
         title=markdown.plain(unlabelled(markdown.title(fields.body) or fields.value("title"))),
         status="confirmed" if standing.status in ("", "accepted") else standing.status,
         written_status="" if written_status == CONFIRMED else written_status,
@@ -142,24 +143,22 @@ def with_outline_notes(text: str, notes: str) -> str:
 
 def superseded(text: str, successor: str) -> str:
     """An older document with its status changed and a link to its successor. The rest stays."""
-    lines, mark = text.split("\n"), "⚠️ Superseded"
-    sections = markdown.sections(text)
-    head_end = next((found.start for found in sections if found.level > 1), len(lines))
-    at = {name: index for index in reversed(range(head_end)) for name in markdown.fields(lines[index])}
-    status_at = at.get("status", at.get("状态"))
-    section = markdown.section(text, "Status", "状态")
+    if read(text).status != "superseded":
+        text = status_edits.replaced(text, "⚠️ Superseded", "superseded", added_label="**Status**:")
+    lines, fields = text.split("\n"), Fields(markdown.uniform(text))
+    for field in fields.named("superseded by"):
+        if field.form == "line" and field.value:
+            last = field.line + field.value.count("\n")
+            lines[last] = f"{lines[last].rstrip()}, {successor}  "
+            return "\n".join(lines)
 
-    if "superseded by" in at:
-        lines[at["superseded by"]] = f"{lines[at['superseded by']].rstrip()}, {successor}  "
-    added = [] if "superseded by" in at else [f"**Superseded By**: {successor}  "]
-    if status_at is not None:
-        lead = re.match(r"[^:：]*[:：]\**\s?", lines[status_at])
-        lines[status_at : status_at + 1] = [f"{lead[0] if lead else ''}{mark}  ", *added]
-        return "\n".join(lines)
-    if section and section.body.strip():
-        lines[next(index for index in range(section.start + 1, section.end) if lines[index].strip())] = mark
+    added = f"**Superseded By**: {successor}  "
+    status = next((field for field in fields.named("status") if field.form == "line"), None)
+    if status and status.line < fields.head_end:
+        last = status.line + status.value.count("\n")
+        lines[last : last + 1] = [f"{lines[last].rstrip()}  ", added]
     else:
-        added.insert(0, f"**Status**: {mark}  ")
-    below_title = next((found.start + 1 for found in sections if found.level == 1), 0)
-    lines[below_title:below_title] = ["", *added] if added else []
+        title = next((each for each in markdown.sections(text) if each.level == 1), None)
+        at = title.body_start if title else fields.body_start
+        lines[at:at] = ["", added] if not "".join(lines[at : at + 1]).strip() else ["", added, ""]
     return "\n".join(lines)

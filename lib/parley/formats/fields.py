@@ -13,6 +13,7 @@ LABELLED = re.compile(
     r"[>\s]{0,8}(?:[-*+]\s+)?(?P<label>[^:：|\[\]]{1,48}?)\s?[:：](?:\*\*|__|[*_](?=\s))?\s*(?P<value>.*)"
 )
 SIDE_BY_SIDE = re.compile(r"(?:\s[|·•]|<br ?/?>|[.,;]|\s(?=\s\*\*|\*\*))\s*(?=[*_]{0,2}(\w[\w -]{0,24})[*_]{0,2}[:：])")
+ORDINARY_WORDS = ("state", "current status", "zustand", "etat", "situacao")  # As headings, not always a status.
 NO_VALUE = ("", "none", "n a", "na", "null", "nil", "no", "无", "なし")
 
 
@@ -25,11 +26,14 @@ class Field(NamedTuple):
 
 
 class Fields:
+    """Of a text in markdown.uniform()'s spelling."""
+
     def __init__(self, text: str) -> None:
+        self.text = text
         self._lines = text.split("\n")
         front, body = yamltext.split_front_matter(text)
         self._front = front
-        body_start = len(self._lines) - len(body.split("\n"))
+        self.body_start = body_start = len(self._lines) - len(body.split("\n"))
         self.body = "\n" * body_start + body  # Without the front matter, but with the file's line numbers.
         self.sections = markdown.sections(self.body)
         self._visible = dict(markdown.prose(self.body))
@@ -38,8 +42,19 @@ class Fields:
         below = self.sections[1:] if self.title else self.sections
         self.head_end = below[0].start if below else len(self._lines)
         self.all = [*self._in_front_matter(), *self._in_lines(body_start, self.head_end)]
-        for section, following in zip(below, [*(each.start for each in below[1:]), len(self._lines)]):
-            self.all += self._in_section(section, following)
+        # Below some headings, Status and Date speak of something else, such as one option.
+        skip_until = 0
+        for section, own_end in zip(below, [*(each.start for each in below[1:]), len(self._lines)]):
+            if section.start >= skip_until:
+                self.all += self._in_section(section, own_end)
+                if self._is_about_something_else(section):
+                    skip_until = section.end
+
+    def _is_about_something_else(self, section: markdown.Section) -> bool:
+        if vocabulary.field(section.title) or section.level == 1:
+            return False
+        is_option = bool(re.search(r"option|alternativ", vocabulary.fold(section.title)))
+        return is_option or bool(self.named("status")) or vocabulary.section(section.title) not in ("", "choice")
 
     def named(self, name: str) -> list[Field]:
         return [field for field in self.all if field.name == name]
@@ -118,9 +133,8 @@ class Fields:
     def _in_section(self, section: markdown.Section, own_end: int) -> Iterator[Field]:
         label, *inline = re.split("[:：]", section.title, maxsplit=1)
         name, start = vocabulary.field(label), section.start + 1
-        is_top = not any(each.start < section.start < each.end for each in self._holders)
-        if not is_top:
-            return
+        if name == "status" and vocabulary.bare(label) in ORDINARY_WORDS and not inline:
+            name = name if statuses.opens_with_status(section.body.strip()[:200]) else ""
         if name and inline and inline[0].strip():
             yield Field(name, label, inline[0].strip(), section.start, "line")
             yield from self._in_lines(start, own_end)
@@ -131,28 +145,13 @@ class Fields:
             dated = {field.line for field in inner if field.name == "date" and not _is_status(field.label)}
             shown = [at for at in range(start, own_end) if at in self._visible and at not in dated]
             value = "\n".join(self._lines[at] for at in shown if not (has_table and _row(self._lines[at])))
-            first = next((at for at in shown if statuses.opens_with_status(self._lines[at])), start)
+            said = [at for at in shown[:40] if statuses.statements(self._lines[at])]
+            first = next((at for at in said if statuses.opens_with_status(self._lines[at])), min(said, default=start))
             yield from (field for field in inner if field.name == name)
             yield Field(name, label, value.strip(), first, "section")
             yield from (field for field in inner if field.name != name)
         elif vocabulary.section(label) == "choice":
             yield from (field for field in self._in_lines(start, own_end) if _is_late_status(field))
-
-    @property
-    def _holders(self) -> Iterator[markdown.Section]:
-        """Sections whose subsections speak of something else, such as the status of one option."""
-        if not hasattr(self, "_held"):
-            self._held = [
-                each
-                for each in self.sections
-                if each is not self.title and each.level > 1 and not vocabulary.field(each.title)
-                if vocabulary.section(each.title) not in ("choice", "proposal") or self._has_status_above(each)
-            ][:200]
-        return iter(self._held)
-
-    def _has_status_above(self, section: markdown.Section) -> bool:
-        levels = (each.level for each in self.sections if vocabulary.field(each.title) == "status")
-        return bool(self.named("status")) or min(levels, default=7) <= section.level
 
     def standing(self) -> statuses.Standing:
         """The status, with the supersession that the status, the links and fields of their own give."""
@@ -172,7 +171,7 @@ class Fields:
             said = statuses.read("\n\n".join(claims)).status
             status = said if said == "partially superseded" or not status else status
         return statuses.Standing(
-            status,
+            status or ("unknown" if self.named("status") else ""),
             tuple(dict.fromkeys(own.supersedes + more.supersedes)),
             tuple(dict.fromkeys(own.superseded_by + more.superseded_by)),
             own.supersedes_in_part + more.supersedes_in_part,

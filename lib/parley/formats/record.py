@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from parley import files, markdown
-from parley.formats import numbered
+from parley.formats import numbered, vocabulary
 
 FOLDER = "discussions"
 FOLDERS = (f"docs/{FOLDER}", f"docs/archive/{FOLDER}")
@@ -32,9 +32,14 @@ DETAIL = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 DECISION_HEADING = re.compile(
-    r"(?:\d+ )?(?:(?:key|design|final|confirmed|architecture|user) )?decisions?(?: made| so far| \d+)?"
-    r"|what (?:was|we) decided.*|(?:关键|最终)?(?:决策|决定)"
+    r"(?:(?:key|design|final|confirmed|architecture|architectural|technical|user|agreed|settled|main|summary of|the) )"
+    r"{0,2}decisions?(?: (?:\d+|log|summary|so far|and rationale|(?:made|taken|reached|settled|agreed|confirmed|"
+    r"recorded|locked|from|by|on|for|in|this|we)\b.*))?"
+    r"|(?:final )?agreed(?: (?:design|approach|plan|direction|scope|changes|solution))?|final design|decided|settled"
+    r"|what (?:was|we) (?:decided|agreed|settled).*|(?:关键|最终|已确认的?)?(?:决策|决定)"
+    r"|決定(?:事項)?|entscheidung(?:en)?|beschlusse|decisiones|decisao|decisoes"
 )
+TITLED = re.compile(rf"(?i)\W{{0,4}}(?:{DECISION})(?: D?\d{{1,6}})?\**\s+[-–—]+\s+(?P<text>.+)")
 QUESTION_HEADING = re.compile(r"open(?: questions?.*| when .*)?|unresolved.*|待定|待讨论")
 ELSEWHERE = re.compile(r"(?i)\.md\b|\S#\S")  # Replaces names either ids of this record, or one place in another.
 NOTHING = {"", "none", "none yet", "无"}
@@ -104,14 +109,15 @@ def items(text: str) -> tuple[list[Item], list[Item]]:
     """Every decision and every question, answered or not, in the order written."""
     decisions: list[Item] = []
     questions: list[Item] = []
+    text = markdown.uniform(text)
     lines = text.split("\n")
     parts = [markdown.Section(0, "", -1, len(lines), text), *markdown.sections(text)]
-    holders: list[markdown.Section] = []
+    enclosing: list[markdown.Section] = []
     for part, following in zip(parts, [*(part.start for part in parts[1:]), len(lines)]):
-        holders = [holder for holder in holders if holder.level < part.level]
-        parent = markdown.key(holders[-1].title) if holders else ""
-        holders.append(part)
-        name, own = markdown.key(part.title), "\n".join(lines[part.start + 1 : following])
+        enclosing = [each for each in enclosing if each.level < part.level]
+        parent = _heading_name(enclosing[-1].title) if enclosing else ""
+        enclosing.append(part)
+        name, own = _heading_name(part.title), "\n".join(lines[part.start + 1 : following])
         marked, unmarked = False, []
         for index, listed, block in blocks(own):
             if mark := MARK.match(block):
@@ -120,15 +126,32 @@ def items(text: str) -> tuple[list[Item], list[Item]]:
                 (decisions if mark["decision"] else questions).append(item)
             else:
                 unmarked.append((listed, _item(block, part.start + index + 2)))
-        titled = MARK.match(part.title)
+        title = _decision_in_heading(part.title, is_listed=bool(DECISION_HEADING.fullmatch(parent)))
         if QUESTION_HEADING.fullmatch(name):
             questions += _listed(unmarked)
-        elif DECISION_HEADING.fullmatch(name):
+        elif DECISION_HEADING.fullmatch(name) and not TITLED.match(part.title):
             decisions += _listed(unmarked) if marked or following == part.end else []
-        elif part.level > 1 and not marked and (titled["decision"] if titled else DECISION_HEADING.fullmatch(parent)):
-            title = re.sub(r"(?i)\s\(confirmed\)$", "", markdown.plain(titled["text"] if titled else part.title))
+        elif part.level > 1 and not marked and title:
             decisions.append(_item(own, part.start + 1)._replace(title=title))
     return _in_order(decisions), _in_order(questions)
+
+
+def _heading_name(heading: str) -> str:
+    """Without a remark in brackets, unless that says that nothing is decided yet."""
+    is_open = re.search(r"(?i)\([^()]*\b(?:open|pending|needed|deferred|proposed|not|to be)\b", heading)
+    is_due = re.search(r"(?i)^\W*decisions? (?:for|on|in|we) .*\b(?:later|next|need|must|hold|progress)", heading)
+    return "" if is_open or is_due else vocabulary.bare(heading)
+
+
+def _decision_in_heading(heading: str, is_listed: bool) -> str:
+    """The title in a heading such as "Decision: X", or in any heading among listed decisions."""
+    if mark := MARK.match(heading):
+        title = mark["text"] if mark["decision"] else ""
+    elif titled := TITLED.match(heading):
+        title = titled["text"]
+    else:
+        title = heading if is_listed else ""
+    return re.sub(r"(?i)\s\(confirmed\)$", "", markdown.plain(title))
 
 
 def blocks(text: str) -> Iterator[tuple[int, bool, str]]:

@@ -34,6 +34,7 @@ class Spec(NamedTuple):
 
 
 def parse(text: str) -> Spec:
+    text = markdown.uniform(text)
     lines, parts = text.split("\n"), markdown.sections(text)
 
     def named(opening: str) -> markdown.Section:

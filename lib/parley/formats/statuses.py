@@ -26,6 +26,7 @@ NAMED_RECORD = (
 )
 SENTENCE_END = r"[.;!?](?:\s|$)|[。；]"
 CLAUSE_END = r"[,，、()（）:：|]|\s[-–—/·]+\s|[–—]|(?<=[^\W\d])/(?=[^\W\d])"
+SIGNS = {"✅": "accepted", "❌": "rejected"}  # Where a sign is all that the field holds.
 ARROW = r"→|⇒|➡|-+>|=>"
 
 
@@ -56,6 +57,7 @@ def _any(table: str, meaning: str = "") -> str:
 def read(value: str) -> Standing:
     """The value may have several lines, as a Status section does."""
     said: list[str] = []
+    value = SIGNS.get(value.strip(), value)
     lines = statements(value)
     for line in lines:
         said += _statuses_in(line, opened=bool(said))
@@ -105,6 +107,17 @@ def _starts_afresh(before: str, line: str) -> bool:
 def opens_with_status(line: str) -> bool:
     clause = next((clause for sentence in _sentences(line) for clause in sentence), None)
     return clause is not None and bool(_status_of(clause)[0] or _direction(clause)[0])
+
+
+def is_only_status(words: str) -> bool:
+    """Whether the words give a status, perhaps with its date or successor, and say nothing else."""
+    clause = next((clause for sentence in _sentences(words) for clause in sentence), None)
+    status, rest = _status_of(clause) if clause else ("", "")
+    return bool(status) and _stands_alone(rest)
+
+
+def _stands_alone(rest: str) -> bool:
+    return bool(re.fullmatch(rf"(?:(?:{_any('grammar', 'when')}|{DATE}|\d|済み?) ?)*", rest))
 
 
 def _sentences(line: str) -> Iterator[list[Clause]]:
@@ -172,15 +185,17 @@ def _status_of(clause: Clause) -> tuple[str, str]:
 
 def _statuses_in(line: str, opened: bool) -> list[str]:
     """The statuses that a line gives. Once the field has one, another counts only if it stands alone."""
+    line = re.split(r"(?i)(?<=[;(,]) ?(?:was:|formerly|previously|originally)", line)[0]
+    if picked := re.search(r"\| \*\*([^*|]+)\*\*|\*\*([^*|]+)\*\* \|", line):  # From a template's choices.
+        line = picked[1] or picked[2] if is_only_status(picked[1] or picked[2]) else line
     clauses = [clause for sentence in _sentences(line) for clause in sentence]
-    alone = rf"(?:(?:{_any('grammar', 'when')}|{DATE}|\d+|済み?) ?)*"
     found: list[str] = []
     for at, clause in enumerate(clauses):
         status, rest = _status_of(clause)
         if at == 0 and not opened:
             is_remark = len(clause.words.split()) > 3 or bool(clause.references) or markdown.FIELD.match(line)
             found += [status] if status or is_remark else ["unknown"]
-        elif re.fullmatch(alone, rest) and (found or opened or status in ENDINGS or at == 1):
+        elif _stands_alone(rest) and (found or opened or status in ENDINGS or at == 1):
             is_empty_field = clause is clauses[-1] and _direction(clause) == ("superseded by", "") and at == 0
             denied = at + 1 < len(clauses) and clauses[at + 1].words in ("none", "n", "no", "nothing")
             found += [] if is_empty_field or denied else [status]

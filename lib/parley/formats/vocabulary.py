@@ -103,8 +103,8 @@ FIELDS = {
     },
     "date": {
         "en": "date, decision date, decision time, date decided, decided on, decided, date accepted, accepted on, "
-        "accepted at, approved on, created, created at, created on, creation date, date created, start date, date proposed, "
-        "last updated, updated, last modified, revdate",
+        "accepted at, approved on, created, created at, created on, creation date, date created, "
+        "start date, date proposed, last updated, updated, last modified, revdate",
         "zh": "日期, 决策时间, 决策日期, 时间, 创建日期",
         "ja": "日付, 決定日, 作成日, 日時",
         "de": "datum, entscheidungsdatum",
@@ -347,5 +347,5 @@ def section(heading: str) -> str:
 def folder_status(name: str) -> str:
     """The status that a folder such as rejected/ or 2-accepted/ gives its records, or nothing."""
     word = bare(name)
-    meaning, language = meanings("status").get(word.removesuffix("s") if word == "drafts" else word, ("", "en"))
+    meaning, language = meanings("status").get("draft" if word == "drafts" else word, ("", "en"))
     return meaning if language != "en" or word in STATUS_FOLDERS.split(", ") else ""
