@@ -19,6 +19,7 @@ from typing import Any
 from parley import Refusal
 
 SIZE_LIMIT = 2 * 1024 * 1024
+STAGING_FILES = f".{'[0-9a-f]' * 12}.tmp"
 _held_locks: set[tuple[int, str]] = set()
 
 
@@ -62,7 +63,7 @@ def read_json(path: Path, limit: int = 16 * SIZE_LIMIT) -> Any:
 @cache
 def _clear_abandoned(folder: Path) -> None:
     """Delete the staging files of writers that were killed. A living writer locks its file before it fills it."""
-    for staged in folder.glob(f".{'[0-9a-f]' * 12}.tmp"):
+    for staged in folder.glob(STAGING_FILES):
         with suppress(OSError), open(os.open(staged, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as stream:
             facts = os.fstat(stream.fileno())
             if facts.st_size or facts.st_mtime < time.time() - 60:

@@ -149,6 +149,8 @@ def _continues(above: str, line: str) -> bool:
             return False
     if above.endswith(("  ", "\\", "<br>")) or BULLET.match(line) or line.lstrip().startswith(">"):
         return False
+    if above.startswith("**") and above.endswith(("**", "`")) and line.startswith("**"):
+        return False
     if re.match(r"[A-Z][a-z]* ", line) and _is_finished_field(above):
         return False
     field = FIELD.match(line.strip())

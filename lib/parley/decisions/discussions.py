@@ -46,11 +46,23 @@ def is_young(date: str) -> bool:
     return not date or date >= time.strftime("%Y-%m-%d", time.localtime(time.time() - ACTIVE_SECONDS))
 
 
+def _project_of(path: Path) -> Path:
+    """The project that holds a discussion's file or folder."""
+    return next((folder.parent for folder in path.parents if folder.name in ROOTS), path.parent)
+
+
+def _can_follow(link: os.DirEntry[str]) -> bool:
+    """In a clone a link could lead anywhere, so only one to a Markdown file of the project counts."""
+    path = Path(link.path)
+    return path.suffix.lower() == ".md" and places.contains(_project_of(path), path) and os.path.isfile(path)
+
+
 def _entries(folder: str | Path) -> list[os.DirEntry[str]]:
-    """A folder's visible entries. Links are left out: in a clone they could lead anywhere."""
+    """A folder's visible entries."""
     try:
         with os.scandir(folder) as found:
-            return [entry for entry in found if not entry.name.startswith(".") and not entry.is_symlink()]
+            visible = [entry for entry in found if not entry.name.startswith(".")]
+        return [entry for entry in visible if not entry.is_symlink() or _can_follow(entry)]
     except OSError:
         return []
 
@@ -90,7 +102,7 @@ def documents(folder: Path, kind: str = "decisions") -> list[Path]:
 def load(folder: Path) -> Discussion:
     path = next((Path(entry.path) for entry in _entries(folder) if entry.name.lower() == "outline.md"), None)
     if path is None:
-        raise Refusal(f"{folder} has no outline.md; `parley list-discussions` shows the discussions")
+        raise Refusal("it has no outline.md", "`parley list-discussions` shows the discussions", path=folder)
     parsed, written = outline.read(files.read_text(path)), documents(folder)
     return Discussion(folder, path, parsed, written, _unwritten(folder, parsed, written))
 
@@ -100,13 +112,7 @@ def choose(project: Path, name: str | None, *, closed: bool = False) -> Discussi
 
     An older one is never guessed: closing twice would close it too. With `closed`, closed ones come first.
     """
-    folders = find(project)
-    if name:
-        paths = {os.path.realpath(base / name) for base in (Path(), project, project / ROOTS[0])}
-        paths |= {os.path.dirname(path) for path in paths if path.lower().endswith("/outline.md")}
-        folders = [folder for folder in folders if os.path.realpath(folder) in paths] or [
-            folder for folder in folders if folder.name in (name, markdown.slug(name))
-        ]
+    folders = _named(project, name) if name else find(project)
     found = [load(folder) for folder in folders]
     since = max((each.modified for each in found), default=0) - ACTIVE_SECONDS
     fitting = [each for each in found if each.outline.closed == closed]
@@ -114,50 +120,60 @@ def choose(project: Path, name: str | None, *, closed: bool = False) -> Discussi
     found = [each for each in fitting if each in recent] or [*fitting, *recent]
     if not found:
         missing = f"no discussion is named '{name}'" if name else "there is no discussion"
-        raise Refusal(
-            f"{missing} in {project}; see `parley list-discussions`, or start one with `parley new-discussion`"
-        )
+        remedy = "see `parley list-discussions`, or start one with `parley new-discussion`"
+        raise Refusal(f"{missing} in {project}", remedy)
     if len(found) > 1:
         names = ", ".join(places.relative(project, each.folder) for each in found[-5:])
-        raise Refusal(f"{len(found)} discussions could be meant; name one, such as {names}")
+        raise Refusal(f"{len(found)} discussions could be meant", f"name one, such as {names}")
     return found[0]
+
+
+def _named(project: Path, name: str) -> list[Path]:
+    """The discussion at this path, or else those with this folder name."""
+    folders = find(project)
+    given = Path(name).parent if name.lower().endswith("outline.md") else Path(name)
+    paths = {os.path.realpath(base / given) for base in (Path(), project, project / ROOTS[0])}
+    by_path = [folder for folder in folders if os.path.realpath(folder) in paths]
+    return by_path or [folder for folder in folders if folder.name in (name, markdown.slug(name))]
+
+
+def _reached(folder: Path, own_documents: set[str], links: list[str]) -> set[str]:
+    """The documents that these links reach, in this discussion or elsewhere in the project."""
+    reached = set()
+    for target in (link.replace("\\", "/") for link in links):
+        name = target.rpartition("/")[2].lower()
+        if target.startswith(("../", "./../", "/")):
+            project = _project_of(folder)
+            path = project / target.lstrip("/") if target.startswith("/") else folder / target
+            if places.contains(project, path) and os.path.isfile(path):
+                reached.add(target)
+                continue
+        if name in own_documents and not target.startswith(("../", "./../")):
+            reached.add(name)
+    return reached
 
 
 def _unwritten(folder: Path, parsed: Outline, written: list[Path]) -> list[Item]:
     """Evidence of a document, best first: the item's own link, a link elsewhere, a matching name or number."""
-    real = {path.name.lower(): path for path in written if has_text(path)}
-
-    def linked(links: list[str]) -> set[str]:
-        """The documents that these links reach, here or in another discussion."""
-        reached = set()
-        for target in (link.replace("\\", "/") for link in links):
-            name = target.rpartition("/")[2].lower()
-            if target.startswith(("../", "./../")):
-                if places.contains(folder.parents[2], folder / target) and (folder / target).is_file():
-                    reached.add(target)
-            elif name in real:
-                reached.add(name)
-        return reached
-
     confirmed = parsed.having("confirmed")
-    item_lines = {index for item in confirmed for index in range(item.start, item.end)}
-    others = [
-        (at, line) for at, line in enumerate(parsed.lines) if at not in item_lines and linked(markdown.links(line))
-    ]
-    unclaimed = set(real) - {name for item in confirmed for name in linked(item.links)}
-    slugs = {re.sub(r"^d?\d+-", "", name[:-3]) for name in real}
-    numbers = {decision.number(name) for name in unclaimed} - {None}
+    if not confirmed:
+        return []
+    names = {path.name.lower() for path in written if has_text(path)}
+    claimed = {name for item in confirmed for name in _reached(folder, names, item.links)}
+    slugs = {re.sub(r"^d?\d+-", "", name.removesuffix(".md")) for name in names}
+    numbers = {decision.number(name) for name in names - claimed} - {None}
+
     # A link below the items of a section stands for all of them.
-    covered = {
-        index
-        for state, part in parsed.parts
-        for at, _ in others
-        if state == "confirmed" and part.start < at < part.end
-        for index in range(part.start, at)
-    }
+    lines = markdown.resolved("\n".join(parsed.lines)).split("\n")
+    item_lines = {index for item in confirmed for index in range(item.start, item.end)}
+    covered: set[int] = set()
+    for part in (part for state, part in parsed.parts if state == "confirmed"):
+        others = (index for index in range(part.body_start, part.end) if index not in item_lines)
+        linking = (index for index in others if _reached(folder, names, markdown.links(lines[index])))
+        covered.update(range(part.start, max(linking, default=0)))
 
     def has_document(item: Item) -> bool:
-        if linked(item.links):
+        if _reached(folder, names, item.links):
             return True
         if any("decisions/" in link.lower() for link in item.links):
             return False
