@@ -2,6 +2,8 @@ import os
 
 import pytest
 
+from parley import places
+from parley.decisions import index
 from records import MADR, NYGARD, QUEUE, decision, one_of_each, outline
 from sandbox import ROOT
 
@@ -264,3 +266,102 @@ def test_a_discussion_can_replace_a_decision_that_shares_its_file(box, words):
     new, replaced, *_ = box.json("find-decisions", words)
     assert (new["supersedes"], replaced["key"], replaced["status"]) == ([old["key"]], old["key"], "superseded")
     box.run("check-decisions")
+
+
+def weakness(box, *args):
+    return {found["title"]: found["weak"] for found in box.json("find-decisions", *args)}
+
+
+def test_short_and_long_forms_of_a_word_find_each_other(box):
+    names = ["Host PostgreSQL", "Back up Postgres", "Auth by token", "Authentication log", "Redis", "Redirects"]
+    for number, title in enumerate([*names, "Redistribute load"]):
+        decision(box, f"D0{number}-x", title)
+    assert weakness(box, "postgres") == {"Host PostgreSQL": False, "Back up Postgres": False}
+    assert titles(box, "postgresql") == ["Host PostgreSQL", "Back up Postgres"]
+    assert weakness(box, "auth") == {"Auth by token": False, "Authentication log": True}
+    found = titles(box, "redis")
+    assert found[0] == "Redis" and "Redirects" not in found
+
+
+def test_a_weak_match_is_marked(box):
+    decision(box, "D01-a", "Redis for sessions", "One shared store.\n\n## Notes\n\nThe cluster is small.")
+    decision(box, "D02-b", "Fonts")
+    assert weakness(box, "Why didn't we go with Redis?") == {"Redis for sessions": False}
+    assert weakness(box, "small cluster") == {"Redis for sessions": False}
+    assert weakness(box, "kubernetes cluster upgrades") == {"Redis for sessions": True}
+    said = box.run("find-decisions", "kubernetes cluster upgrades").stdout
+    assert said.splitlines()[0].endswith("[weak match]") and "No decision matches well" in said
+    assert "weak" not in box.run("find-decisions", "redis").stdout
+
+
+def test_a_record_ranks_above_an_outline_line_unless_it_is_weak(box):
+    decision(box, "D01-a", "Sessions", "In the database.\n\n## Notes\n\nMemcached forgets. " + "So it goes. " * 50)
+    outline(box, "## ❌ Rejected\n- Memcached cluster\n")
+    assert titles(box, "memcached") == ["Sessions", "Memcached cluster"]
+    assert titles(box, "memcached cluster") == ["Memcached cluster", "Sessions"]
+
+
+def test_search_words_find_a_record_and_follow_its_edits(box):
+    decision(box, "D01-a", "An outbox table", head="**Keywords**: email, background jobs")
+    assert weakness(box, "background job") == {"An outbox table": False}
+    assert "An outbox table" in box.run("find-decisions", "--recall", "Send email later").stdout
+    decision(box, "D01-a", "An outbox table", head="**Keywords**: email")
+    assert titles(box, "background job") == []
+
+
+def test_a_deferred_item_is_found(box):
+    outline(box, "## ⏸️ Deferred\n- Bounce handling\n")
+    assert [(each["title"], each["status"]) for each in box.json("find-decisions", "bounces")] == [
+        ("Bounce handling", "deferred")
+    ]
+
+
+def test_titles_come_with_the_matches_when_they_fit(box):
+    one_of_each(box)
+    said = box.run("find-decisions", "--with-titles", "invoices").stdout
+    assert said.startswith("Keep invoices for ten years (") and said.count("Keep invoices for ten years (") == 1
+    assert all(title in said for title in titles(box))
+    assert f"{QUEUE}/decisions/\n  Queue mail in Postgres (confirmed) D01-outbox.md\n" in said
+    said = box.run("find-decisions", "--with-titles", "--status", "proposed", "zebras").stdout
+    assert said.startswith("None of the") and "Publish a changelog" in said and "Postgres" not in said
+    box.run("find-decisions", "--with-titles", "--json", "invoices", code=2)
+
+
+def test_a_large_log_gives_some_titles_only_when_words_find_little(box):
+    items = "".join(f"- Decision: Rule {number} for 缓存 and the many things it holds\n" for number in range(200))
+    box.write("docs/discussions/01-discussion-x.md", f"# X\n\n{items}")
+    assert box.run("find-decisions", "--with-titles", "rule").stdout.count("Rule ") == 10
+    said = box.run("find-decisions", "--with-titles", "zebras").stdout
+    assert "of the 200 decisions;" in said
+    assert 7000 < len(said.encode()) < 8500
+
+
+def test_recall_quotes_only_what_is_in_force(box):
+    for number, status in enumerate(["Superseded", "Deprecated", "Proposed", "Simmering"]):
+        decision(box, f"D0{number}-x", f"Tariff{'abcd'[number]} billing", "Charge monthly", status=status)
+    said = box.run("find-decisions", "--recall", "billing").stdout
+    assert "Charge monthly" not in said
+    assert (said.count(": not in force."), said.count(": not known to be in force.")) == (3, 1)
+    decision(box, "D09-x", "Billing for teams and their many members", "Charge yearly")
+    assert "Charge yearly" in box.run("find-decisions", "--recall", "billing").stdout.splitlines()[1]
+
+
+def test_recall_passes_over_a_word_that_most_of_the_log_has(box):
+    for number in range(12):
+        decision(box, f"D{number:02}-x", f"Step {number}", "Do it.\n\n## Notes\n\nEach service needs it.")
+    decision(box, "D20-x", "Roles for services")
+    assert box.run("find-decisions", "--recall", "A service mesh").stdout == ""
+    assert "Roles for services" in box.run("find-decisions", "--recall", "Service roles in staging").stdout
+
+
+def test_a_change_to_any_reader_starts_a_new_cache(tmp_path, monkeypatch):
+    monkeypatch.setattr(places, "CODE", tmp_path)
+    monkeypatch.setattr(places, "data", lambda: tmp_path / "data")
+    names = {index.cache_path(tmp_path)}
+    for reader in ("markdown.py", "council/summary.py", "formats/adr.py"):
+        path = tmp_path / "lib/parley" / reader
+        path.parent.mkdir(parents=True, exist_ok=True)
+        for code in ("old = 1", "newer = 1"):
+            path.write_text(code)
+            names.add(index.cache_path(tmp_path))
+    assert len(names) == 7

@@ -6,8 +6,10 @@ import json
 import os
 import sqlite3
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -18,7 +20,7 @@ from parley.decisions.sources import Discovery, RecordFiles
 Answer = TypeVar("Answer")
 
 # `entries` holds decisions as their files give them, and `linked` the same once supersession is worked out.
-# `log` is narrow, because a search joins it to its matches. `listing` is ready to print. Age 0 is the newest.
+# `log` is narrow, because a search looks its matches up there. `listing` is ready to print. Age 0 is the newest.
 SCHEMA = """
 PRAGMA page_size = 16384;
 PRAGMA synchronous = OFF;
@@ -134,18 +136,23 @@ class Index:
     def outline_lines(self) -> set[int]:
         return set(self._numbers("SELECT group_concat(id) FROM log WHERE only_in_outline"))
 
-    def by_relevance(self, query: str, numbers: list[int]) -> Iterator[Match]:
-        """These matches in the order of SQLite's BM25, and then newest first."""
-        if not numbers:
-            return iter(())
-        wanted = ",".join(map(str, numbers))
+    def ranking(self, query: str, among: list[int] | None = None) -> list[tuple[int, float]]:
+        """The number and BM25 score of every match, or of some, best first."""
+        if among == []:
+            return []
         # The plus sign makes SQLite run the search once, and not once for each number.
-        rows = self._database.execute(
-            "SELECT id, key, status, source FROM words JOIN log ON id = words.rowid"
-            f" WHERE words MATCH ? AND +words.rowid IN ({wanted}) ORDER BY {BM25}, age",
-            (query,),
-        )
-        return map(Match._make, rows)
+        condition = f"AND +rowid IN ({','.join(map(str, among))})" if among else ""
+        rows = self._database.execute(f"SELECT rowid, {BM25} FROM words WHERE words MATCH ? {condition}", (query,))
+        return sorted(rows, key=itemgetter(1))
+
+    def matches(self, ranking: Iterable[tuple[int, float]]) -> Iterator[Match]:
+        """In the ranking's order, and the newest first among equals. Few are read, so they are looked up as needed."""
+        for _, equals in groupby(ranking, key=itemgetter(1)):
+            numbers = ",".join(str(number) for number, _ in equals)
+            rows = self._database.execute(
+                f"SELECT id, key, status, source FROM log WHERE id IN ({numbers}) ORDER BY age"
+            )
+            yield from map(Match._make, rows.fetchall())
 
 
 def stamp(holder: RecordFiles) -> str:

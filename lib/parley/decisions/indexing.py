@@ -28,7 +28,7 @@ def _columns(entry: LoggedDecision, text: str, around: str) -> list[str]:
     """From the most telling to the least."""
     rejected = " ".join(prose.option_name(option)[:60] for option in entry.rejected)
     gist = f"{entry.choice} {rejected} {entry.topic}"
-    title = " ".join([entry.title, *getattr(entry, "keywords", ())])
+    title = " ".join([entry.title, *entry.keywords])
     body = f"{entry.label} {text}"
     return [words.indexed(column) for column in (title, gist, body, around)]
 

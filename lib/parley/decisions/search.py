@@ -79,7 +79,7 @@ def _credits(index: Index, word: Spellings) -> dict[int, float]:
     """For each decision that has the word, the credit for the best place in which it has it."""
     places = [
         (word.alike, IN_PASSING),
-        (f"around : ({word.same})", IN_PASSING),
+        (word.same, IN_PASSING),
         (f"body : ({word.same})", IN_BODY),
         (f"{{title gist}} : ({word.same})", PROMINENT),
     ]
@@ -101,28 +101,47 @@ def _coverage(log_size: int, credits_by_word: list[dict[int, float]]) -> dict[in
     return coverage
 
 
-def _records_first(index: Index, query: str, numbers: list[int]) -> Iterator[Match]:
+def _records_first(index: Index, ranking: list[tuple[int, float]]) -> Iterator[Match]:
     """BM25 favours short texts, and would put an outline's one line above the record that explains it."""
     outline_lines = index.outline_lines()
-    yield from index.by_relevance(query, [number for number in numbers if number not in outline_lines])
-    yield from index.by_relevance(query, [number for number in numbers if number in outline_lines])
+    yield from index.matches(row for row in ranking if row[0] not in outline_lines)
+    yield from index.matches(row for row in ranking if row[0] in outline_lines)
 
 
 def by_words(index: Index, question: str) -> Iterator[Found]:
-    """Firm matches and then weak ones, each in the order of BM25."""
+    """In the order of BM25, with outline lines behind records. The weak matches after the last firm one come last.
+
+    A weak match that BM25 puts above a firm one stays there, since it is often the right record in other words.
+    """
     asked = [_spellings(index, word) for word in words.terms(question)]
     coverage = _coverage(index.size(), [_credits(index, word) for word in asked])
-    query = _any_of(word.ranked for word in asked)
-    firm = [number for number, share in coverage.items() if share >= FIRM]
-    for match in _records_first(index, query, firm):
-        yield Found(match, weak=False)
-    weak = [number for number, share in coverage.items() if share < FIRM]
-    for match in _records_first(index, query, weak):
-        yield Found(match, weak=True)
+    if not coverage:
+        return
+    ranking = index.ranking(_any_of(word.ranked for word in asked))
+    outline_lines = index.outline_lines()
+    firm = {number for number, share in coverage.items() if share >= FIRM}
+    firm_records = firm - outline_lines
+    last_firm_score = next((score for number, score in reversed(ranking) if number in firm_records), -math.inf)
+    leading, trailing = [], []
+    for number, score in ranking:
+        if number not in coverage:
+            continue  # Only SQLite's loose prefix found it.
+        beats_a_firm_record = score < last_firm_score and number not in outline_lines  # Lower scores are better.
+        if number in firm or beats_a_firm_record:
+            leading.append((number, score))
+        else:
+            trailing.append((number, score))
+    for part in (leading, trailing):
+        for match in _records_first(index, part):
+            yield Found(match, weak=match.number not in firm)
 
 
 def bearing_on(index: Index, topic: str) -> Iterator[Match]:
-    """Stricter than a search, since nobody asked: it takes a word in the title, two in the gist, or a telling one."""
+    """Stricter than a search, since nobody asked. It takes two signs.
+
+    A word of the topic in a prominent place is one sign. It is two if it is in the title or is telling,
+    unless much of the log has it anyway, as with "service" in a log about hosting.
+    """
     asked = [_spellings(index, word, SHORTEST_START_IN_RECALL) for word in words.subjects(topic)]
     log_size = index.size()
     signs: Counter[int] = Counter()
@@ -132,14 +151,17 @@ def bearing_on(index: Index, topic: str) -> Iterator[Match]:
         prominent = index.matching(f"{{title gist}} : ({word.same})")
         is_rare = len(prominent) <= max(3, log_size / 20)
         is_telling = len(asked) <= 2 or (is_rare and len(asked) <= 6)
+        is_commonplace = len(asked) > 1 and len(index.matching(word.same)) > max(10, log_size / 3)
         signs.update(prominent)
-        signs.update(prominent if is_telling else in_title)
+        if not is_commonplace:
+            signs.update(prominent if is_telling else in_title)
         credits_by_word.append({**dict.fromkeys(prominent, IN_BODY), **dict.fromkeys(in_title, PROMINENT)})
     coverage = _coverage(log_size, credits_by_word)
     bearing = [number for number, count in signs.items() if count >= 2]
     least = NEAR_BEST * max((coverage[number] for number in bearing), default=0)
     near_best = [number for number in bearing if coverage[number] >= least]
-    return _records_first(index, _any_of(word.ranked for word in asked), near_best)
+    query = _any_of(word.ranked for word in asked)
+    return _records_first(index, index.ranking(query, among=near_best))
 
 
 def naming(index: Index, path: str) -> list[Match]:
@@ -152,7 +174,7 @@ def naming(index: Index, path: str) -> list[Match]:
     mention = re.compile(rf"(?<![\w.-])({folders}{re.escape(name)})(?![\w-]|\.\w)", re.ASCII | re.IGNORECASE)
     wanted = _rooted(path)
     in_full, in_part = [], []
-    for match in _records_first(index, query, index.matching(query)):
+    for match in _records_first(index, index.ranking(query)):
         mentioned = [_rooted(each) for each in mention.findall(index.text(match.number))]
         if any(each.endswith(wanted) for each in mentioned):
             in_full.append(match)
