@@ -132,7 +132,8 @@ def link(entries: Sequence[LoggedDecision]) -> list[LoggedDecision]:
             partly = entry.supersedes_in_part
             pairs += [(resolver.find(entry, name), entry.key, name not in partly) for name in entry.supersedes]
         for old, new, is_whole in pairs:
-            if old and new:
+            is_revision = old == new and entry.key != entry.path  # As in "D-12 (revised) supersedes D-12".
+            if old and new and not is_revision:
                 later[original(old)][original(new)] = None
                 earlier[original(new)][original(old)] = None
                 if is_whole:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from parley import Refusal, files, markdown, places
 from parley.council import summary
-from parley.decisions import council_entries, discussions, lineage, prose, team_records
+from parley.decisions import council_entries, discussions, lineage, prose, sources, team_records
 from parley.decisions.entries import LoggedDecision, Problem, Reading
 from parley.decisions.sources import Discovery, RecordFiles
 from parley.formats import decision, record, spec
@@ -19,16 +19,14 @@ from parley.formats import decision, record, spec
 
 def read_all(discovery: Discovery) -> list[Reading]:
     """The whole log from its files, with supersession linked."""
-    readings = [read(discovery.project, located) for located in discovery.holders]
+    readings = [read(discovery.project, located) for located in discovery.records]
     linked = iter(lineage.link([entry for reading in readings for entry in reading.entries]))
     return [reading._replace(entries=[next(linked) for _ in reading.entries]) for reading in readings]
 
 
 def read(project: Path, located: RecordFiles) -> Reading:
     try:
-        reading = globals()[
-            {"discuss": "read_discussion", "consult": "read_record"}.get(located.source, f"read_{located.source}")
-        ](project, located)
+        reading = sources.parser(located.source)(project, located)
     except (Refusal, OSError) as refusal:
         return Reading(located.source, located.path, unreadable=[problem(project, located.path, refusal)])
     return reading._replace(entries=list(_identified(reading)))

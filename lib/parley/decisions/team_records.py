@@ -24,7 +24,8 @@ def of_adr_file(path: str, written: str) -> Reading:
     if several := _several(name, text, found, is_named_as_one):
         return _reading("adr", path, text, several, folder_status or "accepted", found.date)
     is_counted = bool(re.match(r"ADR ", label) or dates.iso(name))
-    if not (is_counted or found.status or found.states_a_choice or (folder_status and found.choice)):
+    has_status = bool(found.status or (folder_status and found.choice)) and not _is_named_as_log(name)
+    if not (is_counted or has_status or found.states_a_choice):
         return Reading("adr", path)
 
     # A record that was moved to rejected/ often still says what it said before.
@@ -70,10 +71,14 @@ def _folder_status(path: str) -> str:
     return vocabulary.folder_status(folders[-1]) if folders else ""
 
 
+def _is_named_as_log(name: str) -> bool:
+    stem = vocabulary.fold(markup.SUFFIX.sub("", name))
+    return not adr.label(name) and bool(LOG_NAME.fullmatch(stem) or logs.holds_decisions(stem))
+
+
 def _several(name: str, text: str, as_one: adr.Adr, is_named_as_one: bool) -> list[logs.Entry]:
     """The file's decisions, unless it is a single record, whose numbered points are no decisions of their own."""
-    stem = vocabulary.fold(markup.SUFFIX.sub("", name))
-    is_log = bool(LOG_NAME.fullmatch(stem)) or logs.holds_decisions(stem)
+    is_log = _is_named_as_log(name)
     if is_named_as_one and not re.search(r"(?im)^#+ \W*ADR\W?\d.*\n(?s:.*)^#+ \W*ADR\W?\d", text):
         return []
     fields = Fields(text)

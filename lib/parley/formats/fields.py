@@ -91,6 +91,8 @@ class Fields:
 
     def _in_line(self, at: int, end: int) -> Iterator[Field]:
         line = self._visible.get(at, "")[:2000]
+        if len(line) > 50 and ":" not in line and "：" not in line:
+            return
         cuts = [found for found in SIDE_BY_SIDE.finditer(line) if _cuts(found)]
         spans = zip([0, *(cut.end() for cut in cuts)], [*(cut.start() for cut in cuts), len(line)])
         for start, stop in spans:
@@ -164,7 +166,8 @@ class Fields:
             elif field.name == "links" and field.form == "front matter":
                 claims += _typed_links(field.value)
         claims += [line for line in statuses.statements("\n".join(head)) if _is_claim(line)]
-        claims = [line for text in claims for line in statuses.statements(text) if statuses.opens_with_status(line)]
+        lines = (line for text in claims for line in statuses.statements(text))
+        claims = [line for line in lines if statuses.mentions_supersession(line) and statuses.opens_with_status(line)]
         more = statuses.read_links("\n\n".join(claims))
         status = own.status
         if status in ("", "accepted") and more.superseded_by:

@@ -89,11 +89,12 @@ def _entry(heading: Heading, body: str, line: int, group: Heading) -> Entry:
     by_verdict = statuses.read(verdict).status if statuses.is_only_status(verdict) else ""
     is_marked = bool(heading.label or record.status or said.status)
     title = heading.title or markdown.one_line(markdown.plain(record.choice or body), 120)
+    statement = [title, _unlabelled(body)] if heading.says_decision else [_unlabelled(body) or title]
     record = record._replace(
         title=title,
         status=record.status or said.status or by_verdict or group.status,
         date=record.date or heading.date or group.date,
-        choice=record.choice or (title if heading.says_decision else _unlabelled(body) or title),
+        choice=(record.states_a_choice and record.choice) or "\n\n".join(statement).strip(),
         superseded_by=record.superseded_by or said.superseded_by,
     )
     return Entry(record, heading.label, line + 1, body, is_marked)
@@ -222,7 +223,8 @@ class _Outline:
         for section in self.sections:
             trail = [each for each in (*self.above[section.start], section) if each is not self.title]
             is_held = any(holds_decisions(each.title) for each in trail)
-            if not self._is_aside(section) and (is_held or (anywhere and not self._is_part(section))):
+            is_free = anywhere and (section is self.title or not self._is_part(section))
+            if (is_held or is_free) and not self._is_aside(section):
                 bodies.append((section.start + 1, self._own_text(section), self._group(section, with_itself=True)))
         rows = [entry for start, text, group in bodies for entry in _in_tables(text, start, group)]
         return rows or [entry for start, text, group in bodies for entry in _in_lists(text, start, group)]

@@ -104,6 +104,18 @@ def _starts_afresh(before: str, line: str) -> bool:
     return not opening[:1].islower() and (bool(markdown.FIELD.match(line)) or opens_with_status(line))
 
 
+def mentions_supersession(text: str) -> bool:
+    """A quick test that spares most text the reading of its clauses."""
+    return bool(_stems().search(text[:8000].casefold()))
+
+
+@cache
+def _stems() -> re.Pattern[str]:
+    meanings = (("status", "superseded"), ("status", "deprecated"), ("field", "supersedes"))
+    stems = {word[:5] for table, meaning in meanings for word in vocabulary.words(table, meaning)}
+    return re.compile("|".join(sorted(stems)))
+
+
 def opens_with_status(line: str) -> bool:
     clause = next((clause for sentence in _sentences(line) for clause in sentence), None)
     return clause is not None and bool(_status_of(clause)[0] or _direction(clause)[0])
@@ -141,6 +153,9 @@ def _sentences(line: str) -> Iterator[list[Clause]]:
             pieces = re.split(f"([{REFERENCE}{DATE}])", text)
             folded = (piece if piece in (REFERENCE, DATE) else vocabulary.fold(piece) for piece in pieces)
             words = re.sub(rf"^(?:(?:{_any('grammar', 'filler')}|{DATE}) ?)+", "", " ".join(filter(None, folded)))
+            # In "the chart (v2) is replaced by ADR-7" the verb has a subject of its own.
+            if clauses and words and re.match(r"\s*(?:is|was|has)\b", text):
+                words = f"remark {words}"
             if words:
                 clauses.append(Clause(words, [next(remaining, "") for _ in range(text.count(REFERENCE))]))
         yield clauses
@@ -208,6 +223,8 @@ def _statuses_in(line: str, opened: bool) -> list[str]:
 
 def read_links(text: str) -> Standing:
     """The records named by the clauses that open with "supersedes" or "superseded by"."""
+    if not mentions_supersession(text):
+        return Standing()
     named: dict[str, list[str]] = {"supersedes": [], "superseded by": [], "in part": []}
     for sentence in (sentence for line in statements(text) for sentence in _sentences(line)):
         direction, partly, count = "", False, 0

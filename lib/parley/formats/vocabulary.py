@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
 
 from parley import markdown
 
@@ -193,7 +193,7 @@ SECTIONS = {
     },
     # What stands for the choice in a record that has no section of that name.
     "proposal": {
-        "en": "chosen, outcome, resolution, conclusion, proposal, proposed solution, solution, recommendation, what, "
+        "en": "chosen, outcome, result, results, resolution, conclusion, proposal, proposed solution, solution, recommendation, what, "
         "proposed design, proposed change, summary, abstract, design",
         "zh": "结论, 方案, 提案, 摘要",
         "ja": "結論, 概要",
@@ -298,6 +298,7 @@ STATUS_FOLDERS = (
 _TABLES = {"status": STATUS_WORDS, "field": FIELDS, "section": SECTIONS, "grammar": GRAMMAR}
 
 
+@lru_cache(maxsize=4096)
 def fold(text: str) -> str:
     """Words for comparing: no markup, punctuation, letter case or accents."""
     key = markdown.key(text)
@@ -322,12 +323,14 @@ def words(table: str, meaning: str) -> tuple[str, ...]:
     return tuple(word for word, (means, _) in meanings(table).items() if means == meaning)
 
 
+@lru_cache(maxsize=4096)
 def bare(heading: str) -> str:
     """A folded heading or label without its number or its remark in brackets: "2. Decision (old)" is "decision"."""
     name = re.sub(r"^(?:\d+ |[ivx]{1,4} )+", "", fold(re.sub(r"[(（][^()（）]*[)）]|\{#[^{}]*\}", " ", heading[:200])))
     return name or fold(heading[:200])
 
 
+@lru_cache(maxsize=4096)
 def _meaning(table: str, label: str) -> str:
     known = meanings(table)
     names = (bare(label), bare(label.partition("/")[0]))  # A label may be in two languages: "状态 / Status".
