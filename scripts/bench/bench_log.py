@@ -1,4 +1,4 @@
-"""The decision log: a search of 10,000 decisions, how it grows, and what recall adds to a context."""
+"""The decision log: a search of 10,000 decisions, how it grows, one in a large repository, and what recall adds to a context."""
 
 from __future__ import annotations
 
@@ -38,6 +38,39 @@ def fill(project: Path, decisions: int) -> None:
         (folder / "outline.md").write_text(outline)
 
 
+def fill_monorepo(machine: Machine) -> None:
+    """100,000 files in git, ten to a folder. One in ten is a page of 3 KB, and each of 100 packages has five ADRs."""
+    page = "# Usage\n\n" + "## Options\n\n- **Name**: what the option changes, and when to set it.\n\n" * 45
+    for package in range(100):
+        top = machine.project / f"packages/package-{package}"
+        (top / "docs/adr").mkdir(parents=True)
+        for number in range(1, 6):
+            (top / f"docs/adr/{number:04}-choice.md").write_text(
+                f"# {number}. Cache sessions in store {package}\n\nDate: 2026-03-02\n\n## Status\n\nAccepted\n\n"
+                "## Context\n\nReads are slow.\n\n## Decision\n\nKeep them in memory.\n"
+            )
+        for module in range(100):
+            folder = top / f"src/part-{module // 10}/module-{module}"
+            folder.mkdir(parents=True)
+            mentions_decisions = module % 10 == 0
+            (folder / "usage.md").write_text(page + "The decision is yours.\n" if mentions_decisions else page)
+            for number in range(9):
+                (folder / f"file-{number}.py").write_text("pass\n")
+    (machine.project / ".gitignore").write_text("build/\n*.pyc\n")
+    machine.call(["git", "add", "-A"])
+
+
+def monorepo_figures(machine: Machine) -> Iterator[Figure]:
+    fill_monorepo(machine)
+    search = [*FIND, "caching", "sessions"]
+    yield Figure("find-decisions, 100,000 files, first", machine.seconds(search), 3, "s")
+    listed = machine.call(FIND).count("/docs/adr/")
+    yield Figure("Records missed among 100,000 files", 500 - listed, 0, "records")
+    yield Figure("find-decisions, 100,000 files, warm", machine.times_bare_python(search), 25, "× Python")
+    (machine.project / "packages/package-7/src/new.py").write_text("pass\n")
+    yield Figure("find-decisions, 100,000 files, after a new file", machine.seconds(search), 3, "s")
+
+
 def first_search(machine: Machine) -> float:
     """Processor seconds, since it happens once and the clock would count the machine's other work."""
     before = os.times()
@@ -68,6 +101,8 @@ def figures(new_machine: Callable[[], Machine]) -> Iterator[Figure]:
     yield Figure("find-decisions warm, 10,000 over 1,000", warm / small.times_bare_python(search), 10, "×")
     # Filling the index is linear, so this ratio is near 10 and needs room for noise.
     yield Figure("find-decisions with no cache, 10,000 over 1,000", cold, 15, "×")
+
+    yield from monorepo_figures(new_machine())
 
     recalled = large.parley("find-decisions", *others["--recall"])
     yield Figure("What recall adds to the context", len(recalled.encode()), 1500, "bytes")
