@@ -37,7 +37,10 @@ def ask(folder: Path, *args: str) -> str | None:
 def ignored(root: Path) -> set[str]:
     """The untracked paths that git ignores. A folder stands for all that is in it."""
     output = _ask(root, ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"))
-    return {path.rstrip("/") for path in os.fsdecode(output or b"").split("\0") if path}
+    paths = {path.rstrip("/") for path in os.fsdecode(output or b"").split("\0") if path}
+    # Git also lists a folder that merely holds nothing else, together with what it holds.
+    parents = {Path(parent) for parent in set(map(os.path.dirname, paths))}
+    return paths - {str(folder) for parent in parents for folder in (parent, *parent.parents)}
 
 
 def committed(root: Path, paths: list[str]) -> dict[str, bytes]:

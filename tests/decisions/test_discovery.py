@@ -150,7 +150,8 @@ def test_a_stored_scan_follows_every_kind_of_change(box):
 
     page = box.write("notes/deep/page.md", PAGE)
     box.path("empty/inner").mkdir(parents=True)
-    ignore = box.write(".gitignore", "")
+    ignore = box.write(".gitignore", "*.log\n")
+    box.write("empty/inner/only.log", "")
     assert settled_paths() == set()
     (stored,) = box.path("~/.parley/state/scans").iterdir()
     written = stored.stat().st_ino
