@@ -114,3 +114,11 @@ def test_a_second_home_without_an_install_is_pointed_out(box):
     box.run("install-platform", "claude-code")
     box.path("~/work").mkdir()
     assert "~/work has no install" in box.run("doctor", env={"CLAUDE_CONFIG_DIR": box.path("~/work")}).stdout
+
+
+def test_a_refusal_gives_its_file_and_its_remedy_apart(box):
+    moved = {"CLAUDE_CONFIG_DIR": box.path("~/one; two")}
+    box.run("install-platform", "claude-code", env=moved)
+    box.write("~/one; two/settings.json", '{\n"hooks": {},\n}')
+    [fault] = [each for each in box.json("doctor", env=moved, code=1) if each["status"] == "fail"]
+    assert "one; two/settings.json:" in fault["text"] and fault["remedy"] == "mend that line"

@@ -68,7 +68,7 @@ def prepare(args: argparse.Namespace, project: Path) -> runs.Run:
         access="write" if args.write else "read",
         commands=args.allow,
         seconds=seconds,
-        why_unreachable=headless.why_deaf(host),
+        why_unreachable=headless.why_unreachable(host),
     )
     run.entrust(os.getpid())
     files.write(run.path / "prompt.md", prompt)

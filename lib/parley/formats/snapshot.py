@@ -32,7 +32,7 @@ def read(text: str, name: object) -> Snapshot:
         entries = {str(key): _entry(_lowered(entry)) for key, entry in (values.get("discussions") or {}).items()}
         return Snapshot(_lowered(values.get("config")).get("stale_threshold"), entries)
     except (AttributeError, TypeError, ValueError, KeyError, OverflowError):
-        raise Refusal(f"{name} is not laid out as a snapshot; delete it and Parley writes a new one") from None
+        raise Refusal("it is not laid out as a snapshot", "delete it and Parley writes a new one", path=name) from None
 
 
 def _lowered(values: Any) -> dict[str, Any]:

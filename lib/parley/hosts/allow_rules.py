@@ -10,7 +10,7 @@ from pathlib import Path
 
 from parley import places, scripts
 from parley.hosts.prompts import Units
-from parley.hosts.registration import Entry
+from parley.hosts.registration import SettingsEntry
 from parley.hosts.table import Site
 
 RECORDS = (
@@ -37,7 +37,7 @@ def _commands() -> list[str]:
     return [f"{places.COMMAND} {script.name}" for script in scripts.catalogue() if script.bookkeeping]
 
 
-def entries(site: Site, skills: list[str]) -> list[Entry]:
+def entries(site: Site, skills: list[str]) -> list[SettingsEntry]:
     if site.host.name != "claude-code":
         return []
     rules = [f"Bash({line} *)" for line in _commands()]
@@ -45,7 +45,7 @@ def entries(site: Site, skills: list[str]) -> list[Entry]:
     rules += [f"Edit({pattern})" for pattern in RECORDS]
     if not site.project:  # These skills' reference files lie outside the project.
         rules += [f"Read(/{site.root}/skills/{name}/**)" for name in skills]
-    return [Entry(["permissions", "allow"], rule.replace(f"(/{Path.home()}/", "(~/")) for rule in rules]
+    return [SettingsEntry(["permissions", "allow"], rule.replace(f"(/{Path.home()}/", "(~/")) for rule in rules]
 
 
 def files(site: Site) -> Units:

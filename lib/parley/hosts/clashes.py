@@ -33,7 +33,7 @@ def has_plugin(settings: str) -> bool:
 
 
 def _user_folder(site: Site) -> Path:
-    return table.sites(site.host, None)[0].root if site.project else site.root
+    return table.home(site.host.name) if site.project else site.root
 
 
 def second_copy(site: Site, unit: Path, project: Path | None = None) -> Path | None:

@@ -12,8 +12,8 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from parley import Refusal, files, markdown, processes, settings
-from parley.hosts import answers, cline_approvals, launches
+from parley import Refusal, files, markdown, places, processes, settings
+from parley.hosts import answers, cline_approvals, launches, table
 from parley.hosts.answers import Outcome as Outcome
 from parley.hosts.launches import Job as Job
 
@@ -56,8 +56,8 @@ OUTPUT, ERRORS = "output.jsonl", "errors.log"
 class Failure(Refusal):
     """Its kind is missing, login, rate-limit, trust, time-limit or error."""
 
-    def __init__(self, kind: str, message: str) -> None:
-        super().__init__(message)
+    def __init__(self, kind: str, problem: str, remedy: str = "") -> None:
+        super().__init__(problem, remedy)
         self.kind = kind
 
 
@@ -70,14 +70,15 @@ def pick(name: str = "") -> str:
     name = name.strip().lower() or settings.text("agents.host").strip().lower()
     host = next((host for host, cli in CLIS.items() if name in (host, cli.program)), None)
     if name and not host:
-        raise Refusal(f"'{name}' cannot run agents; use one of {', '.join(CLIS)}")
+        raise Refusal(f"'{name}' cannot run agents", f"use one of {', '.join(CLIS)}")
     if host and not is_installed(host):
         cli = CLIS[host]
-        raise Failure("missing", f"`{cli.program}` is not on the PATH; install the {cli.package} or use another --host")
+        remedy = f"install the {cli.package} or use another --host"
+        raise Failure("missing", f"`{cli.program}` is not on the PATH", remedy)
     host = host or next(filter(is_installed, CLIS), None)
     if not host:
         programs = ", ".join(cli.program for cli in CLIS.values())
-        raise Failure("missing", f"no host's CLI is on the PATH; install one of {programs}")
+        raise Failure("missing", "no host's CLI is on the PATH", f"install one of {programs}")
     return host
 
 
@@ -91,17 +92,16 @@ def persona_model(host: str, model: str) -> str:
     return model if host == "claude-code" and model != "inherit" else ""
 
 
-def why_deaf(host: str) -> str:
+def why_unreachable(host: str) -> str:
     """Why a broadcast cannot reach this host's agents while they work; empty if it can."""
-    codex_home = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex")
     installed = {
-        "gemini": launches.gemini_home() / "settings.json",
-        "codex": codex_home / "hooks.json",
+        "gemini": table.home("gemini") / "settings.json",
+        "codex": table.home("codex") / "hooks.json",
         "cline": Path.home() / "Documents/Cline/Hooks/PostToolUse",
     }
     if host in installed and "after-tool" not in _tail(installed[host]):
         return f"{host} needs Parley's hooks; run `parley install-platform {host}`"
-    if host == "codex" and ":post_tool_use:" not in _tail(codex_home / "config.toml"):
+    if host == "codex" and ":post_tool_use:" not in _tail(table.home("codex") / "config.toml"):
         return "codex skips hooks until you approve them; start `codex` and review Parley's hooks"
     return "cursor has no hook for it in a headless run" if host == "cursor" else ""
 
@@ -156,7 +156,8 @@ def _command(host: str, launch: launches.Launch) -> list[str]:
     try:
         extra = shlex.split(settings.text(setting))
     except ValueError as error:
-        raise Refusal(f"~/.parley/config.yaml: {setting} cannot be split ({error}); mend its quotes") from None
+        problem = f"{setting} cannot be split ({error})"
+        raise Refusal(problem, "mend its quotes", path=places.data() / "config.yaml") from None
     program = os.path.abspath(shutil.which(CLIS[host].program) or "")
     cut = 0 if launch.arguments[0].startswith("-") else 1
     return [program, *launch.arguments[:cut], *extra, *launch.arguments[cut:]]
@@ -174,14 +175,19 @@ def _diagnose(host: str, job: Job, code: int | None, outcome: Outcome, errors: s
         clue = next((clue for clue in clues if re.search(pattern, clue, re.IGNORECASE)), None)
         # Start-up chatter about keys says nothing about why a run was slow or silent.
         if clue and (code or kind == "rate-limit" or clue == clues[0]):
-            remedy = {
-                "rate-limit": "hit a rate limit; wait, or use another --host",
-                "login": f"is not logged in; run `{cli.login}` and sign in",
-                "trust": f"does not trust {job.folder}; run `{cli.program}` there once and trust the folder",
+            problem, remedy = {
+                "rate-limit": ("hit a rate limit", "wait, or use another --host"),
+                "login": ("is not logged in", f"run `{cli.login}` and sign in"),
+                "trust": (f"does not trust {job.folder}", f"run `{cli.program}` there once and trust the folder"),
             }[kind]
-            return Failure(kind, f"{host} {remedy} ({markdown.one_line(clue, 200)})")
+            return Failure(kind, f"{host} {problem}", f"{remedy} ({markdown.one_line(clue, 200)})")
     if code is None:
-        return Failure("time-limit", f"{host} was stopped at the time limit of {job.seconds:g} s; raise --timeout")
+        return Failure("time-limit", f"{host} was stopped at the time limit of {job.seconds:g} s", "raise --timeout")
     detail = markdown.one_line(next(filter(None, clues), "it printed no reason"), 300)
-    what = f"failed with exit code {code}" if code else "failed" if outcome.error else "ended without an answer"
+    if code:
+        what = f"failed with exit code {code}"
+    elif outcome.error:
+        what = "failed"
+    else:
+        what = "ended without an answer"
     return Failure("error", f"{host} {what}: {detail}")

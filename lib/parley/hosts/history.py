@@ -57,28 +57,26 @@ def find(project: Path | None, warn: Callable[[str], None]) -> list[Log]:
 def at(path: Path) -> Log:
     """The conversation in one transcript file, whose first lines tell its host."""
     if b"\0" in files.read_bytes(path, 4):
-        raise Refusal(f"{path} is not UTF-8 text; name a transcript as its host wrote it")
+        raise Refusal("it is not UTF-8 text", "name a transcript as its host wrote it", path=path)
     if path.suffix == ".json":
         return _cline(path)
     head = _head(path)
-    return _codex(path, head) if "payload" in head else (_gemini if "projectHash" in head else _claude)(path, head)
-
-
-def _home(host: str) -> Path:
-    return table.sites(table.HOSTS[host], None)[0].root
+    if "payload" in head:
+        return _codex(path, head)
+    return _gemini(path, head) if "projectHash" in head else _claude(path, head)
 
 
 def _files(project: Path | None) -> Iterator[Path]:
     # Claude Code names a folder after its path, with dashes for the punctuation, and cuts a long name.
     start = _letters(str(project or ""))[:60]
-    for folder in _home("claude-code").glob("projects/*"):
+    for folder in table.home("claude-code").glob("projects/*"):
         if _letters(folder.name).startswith(start):
             yield from folder.glob("*.jsonl")
             yield from folder.glob("*/subagents/**/agent-*.jsonl")
-    yield from _home("codex").glob("sessions/*/*/*/rollout-*.jsonl")
-    yield from _home("codex").glob("archived_sessions/rollout-*.jsonl")
-    yield from _home("gemini").glob("tmp/*/chats/**/*.jsonl")
-    yield from _home("cline").glob("data/sessions/*/*.messages.json")
+    yield from table.home("codex").glob("sessions/*/*/*/rollout-*.jsonl")
+    yield from table.home("codex").glob("archived_sessions/rollout-*.jsonl")
+    yield from table.home("gemini").glob("tmp/*/chats/**/*.jsonl")
+    yield from table.home("cline").glob("data/sessions/*/*.messages.json")
 
 
 def _letters(text: str) -> str:

@@ -37,17 +37,19 @@ def has_comments(text: str) -> bool:
 
 def load(text: str, name: object = "the file") -> Any:
     def refuse(constant: str) -> NoReturn:
-        raise Refusal(f"{name}: {constant} is not valid JSON; use a number")
+        raise Refusal(f"{constant} is not valid JSON", "use a number", path=name)
 
     bare = without_comments(text)
     try:
         return json.loads(bare, parse_constant=refuse)
     except json.JSONDecodeError as error:
-        trailing = re.search(r",\s*[]}]", bare[max(0, bare.rfind(",", 0, error.pos + 1)) :].partition('"')[0])
+        last_comma = max(0, bare.rfind(",", 0, error.pos + 1))
+        up_to_next_string = bare[last_comma:].partition('"')[0]
+        trailing = re.search(r",\s*[]}]", up_to_next_string)
         problem = "a comma before a closing bracket" if trailing else error.msg.lower()
-        raise Refusal(f"{name}:{error.lineno}: invalid JSON ({problem}); mend that line") from None
+        raise Refusal(f"invalid JSON ({problem})", "mend that line", path=name, line=error.lineno) from None
     except (RecursionError, ValueError):
-        raise Refusal(f"{name} is nested too deeply or holds an endless number; simplify it") from None
+        raise Refusal("it is nested too deeply or holds an endless number", "simplify it", path=name) from None
 
 
 def get(text: str, keys: Keys) -> Any:

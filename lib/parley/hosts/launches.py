@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from parley import Refusal, files, places
-from parley.hosts import cline_approvals
+from parley.hosts import cline_approvals, table
 
 HOOKS = places.CODE / "hooks"
 QUOTED = re.compile(r"""\\.|'[^']*'|"(?:[^"\\]|\\.)*"|`[^`]*`|\([^()]*\)""")
@@ -46,11 +46,16 @@ def _option(flag: str, value: str) -> list[str]:
 
 def _steps(job: Job) -> list[str]:
     """The job's commands, whole and split at `&&` outside quotes, since hosts judge each part of a chain."""
+    if job.access != "write":
+        return []
     steps = []
-    for command in job.commands if job.access == "write" else ():
+    for command in job.commands:
         masked = QUOTED.sub(lambda quoted: "_" * len(quoted[0]), command)
-        joints = [-2, *(joint.start() for joint in re.finditer("&&", masked)), len(command)]
-        steps += [command, *(command[start + 2 : end] for start, end in zip(joints, joints[1:]))]
+        steps.append(command)
+        start = 0
+        for part in masked.split("&&"):
+            steps.append(command[start : start + len(part)])
+            start += len(part) + len("&&")
     return [step for step in dict.fromkeys(map(str.strip, steps)) if step]
 
 
@@ -59,7 +64,9 @@ def _guarded(job: Job) -> list[str]:
 
 
 def claude_code(job: Job, scratch: Path) -> Launch:
-    tools = {"none": "", "read": "Read,Grep,Glob", "write": "Read,Grep,Glob,Edit,Write" + ",Bash" * bool(job.commands)}
+    tools = {"none": "", "read": "Read,Grep,Glob", "write": "Read,Grep,Glob,Edit,Write"}
+    if job.commands:
+        tools["write"] += ",Bash"
     rules = ["Bash({})".format(re.sub(r"([()*\\])", r"\\\1", step)) for step in _steps(job)]
     denied = [f"Bash({start} *)" for start in _guarded(job)]
     settings: dict[str, Any] = {"permissions": {"allow": rules, "deny": denied}}
@@ -70,7 +77,8 @@ def claude_code(job: Job, scratch: Path) -> Launch:
         settings["hooks"] = {"PostToolUse": [{"hooks": [{"type": "command", "command": command}]}]}
     arguments = ["-p", "--output-format", "stream-json", "--verbose", "--no-session-persistence", "--strict-mcp-config"]
     arguments += ["--tools", tools[job.access], "--settings", json.dumps(settings)]
-    arguments += ["--permission-mode", "acceptEdits"] if job.access == "write" else []
+    if job.access == "write":
+        arguments += ["--permission-mode", "acceptEdits"]
     return Launch(arguments + _option("--model", job.model))
 
 
@@ -78,19 +86,18 @@ def codex(job: Job, scratch: Path) -> Launch:
     """Codex has no list of commands: its sandbox confines them all to the folder."""
     arguments = ["exec", "--json", "--ephemeral", "--skip-git-repo-check"]
     arguments += ["--sandbox", "workspace-write" if job.access == "write" else "read-only"]
-    arguments += ["--disable", "hooks", "--disable", "shell_tool"] if job.access == "none" else []
+    if job.access == "none":
+        arguments += ["--disable", "hooks", "--disable", "shell_tool"]
     return Launch([*arguments, *_option("--model", job.model), "-"])
-
-
-def gemini_home() -> Path:
-    return Path(os.environ.get("GEMINI_CLI_HOME") or Path.home()) / ".gemini"
 
 
 def gemini(job: Job, scratch: Path) -> Launch:
     # Leaving plan mode would switch approvals off, so no job may enter it.
     denied = ["*"] if job.access == "none" else ["enter_plan_mode", "exit_plan_mode", "mcp_*"]
-    denied += ["write_file", "replace", "save_memory"] if job.access == "read" else []
-    denied += [] if _steps(job) else ["run_shell_command"]
+    if job.access == "read":
+        denied += ["write_file", "replace", "save_memory"]
+    if not _steps(job):
+        denied += ["run_shell_command"]
     rules = [f'toolName = {json.dumps(denied)}\ndecision = "deny"\npriority = 999']
     shell = 'toolName = "run_shell_command"'
     for start in _guarded(job):
@@ -102,8 +109,9 @@ def gemini(job: Job, scratch: Path) -> Launch:
     arguments = ["--output-format", "stream-json", "--prompt", ""]
     arguments += ["--approval-mode", "auto_edit" if job.access == "write" else "default"]
     # Naming a policy folder drops the user's own, so it is named too.
-    arguments += ["--policy", str(scratch / "policies"), "--policy", str(gemini_home() / "policies")]
-    arguments += [] if job.folder else ["--skip-trust"]  # The empty folder is Parley's own.
+    arguments += ["--policy", str(scratch / "policies"), "--policy", str(table.home("gemini") / "policies")]
+    if not job.folder:  # The empty folder is Parley's own.
+        arguments += ["--skip-trust"]
     return Launch(arguments + _option("--model", job.model))
 
 
@@ -116,7 +124,7 @@ def opencode(job: Job, scratch: Path, variable: str = "OPENCODE_CONFIG_CONTENT")
     try:
         config = dict(json.loads(os.environ.get(variable) or "{}"))
     except (ValueError, TypeError):
-        raise Refusal(f"${variable} is not a JSON object; mend or unset it") from None
+        raise Refusal(f"${variable} is not a JSON object", "mend or unset it") from None
     config.setdefault("agent", {})["parley"] = {"mode": "primary", "permission": permission}
     if job.mailbox:
         config.setdefault("plugin", []).append((HOOKS / "bridges/broadcast.js").as_uri())
@@ -133,7 +141,7 @@ def cline(job: Job, scratch: Path) -> Launch:
     """Unattended, Cline approves every tool or none. At a terminal it asks, so Parley answers there."""
     if len(job.prompt.encode(errors="replace")) > MOST_ARGUMENT_BYTES:
         raise Refusal(
-            f"cline takes at most {MOST_ARGUMENT_BYTES // 1000} KB of prompt; shorten it or use another --host"
+            f"cline takes at most {MOST_ARGUMENT_BYTES // 1000} KB of prompt", "shorten it or use another --host"
         )
     prompt = f"{job.prompt}\n\n{cline_approvals.ADVICE[job.access]}"
     arguments = ["--json", "--auto-approve", "false", *_option("--model", job.model), "--", prompt]
@@ -146,8 +154,10 @@ def cline(job: Job, scratch: Path) -> Launch:
 def cursor(job: Job, scratch: Path) -> Launch:
     """From Cursor's documentation. Without --force, its own permission settings decide on edits and commands."""
     arguments = ["--print", "--output-format", "stream-json", *_option("--model", job.model)]
-    arguments += [] if job.access == "write" else ["--mode", "ask"]
-    arguments += [] if job.folder else ["--trust"]
+    if job.access != "write":
+        arguments += ["--mode", "ask"]
+    if not job.folder:
+        arguments += ["--trust"]
     if len(job.prompt.encode(errors="replace")) > MOST_ARGUMENT_BYTES:
         return Launch(arguments)
     return Launch([*arguments, "--", job.prompt], reads_stdin=False)

@@ -49,7 +49,7 @@ def _checked(path: Path, project: Path | None) -> Path:
 
 def _read(path: Path, name: str) -> Prompt:
     if not NAME.fullmatch(name):
-        raise Refusal(f"{path}: hosts reject the name '{name}'; use lower-case letters, digits and single hyphens")
+        raise Refusal(f"hosts reject the name '{name}'", "use lower-case letters, digits and single hyphens", path=path)
     head, body = yamltext.front_matter(files.read_text(path), path)
     description = markdown.one_line(str(head.get("description") or markdown.title(body) or name), 1024)
     return Prompt(name, description, body.strip("\n") + "\n", head)
@@ -73,7 +73,8 @@ def _skill(site: Site, source: Path) -> Units:
     """Skills are copied as they are, since hosts read each other's folders and any copy may win."""
     skill, folder = _read(source, source.parent.name), site.root / "skills" / source.parent.name
     if skill.head.get("name") != skill.name or not skill.head.get("description"):
-        raise Refusal(f"{source}: hosts need `name: {skill.name}` and a `description:` in its front matter; add them")
+        problem = f"hosts need `name: {skill.name}` and a `description:` in its front matter"
+        raise Refusal(problem, "add them", path=source)
     contents = {}
     for path in sorted(source.parent.rglob("*")):
         within = path.relative_to(source.parent)
@@ -136,8 +137,9 @@ def _rendered(site: Site, agents: bool) -> Iterator[Units]:
         yield _skill(site, source)
         if source.parent.name in ALIASED and site.host.commands in ("claude", "toml"):
             yield _command(site, _alias(source))
-    for source in _sources(site.project, "agents/*.md") if agents and site.host.agents else ():
-        yield _agent(site, _read(source, source.stem))
+    if agents and site.host.agents:
+        for source in _sources(site.project, "agents/*.md"):
+            yield _agent(site, _read(source, source.stem))
 
 
 def units(site: Site, agents: bool) -> Units:

@@ -19,7 +19,7 @@ BRIDGED_EVENTS = ("stop", "session-start", "prompt", "pre-compact")
 CLINE_HOOK_FILES = {"TaskStart": "session-start", "PostToolUse": "after-tool"}
 
 
-class Entry(NamedTuple):
+class SettingsEntry(NamedTuple):
     """An item of a list in a host's settings file."""
 
     keys: list[str]
@@ -66,10 +66,12 @@ def hooks_key(site: Site) -> list[str]:
     return [] if site.host.name == "windsurf" and site.project else ["hooks"]
 
 
-def hook_entries(site: Site) -> list[Entry]:
+def hook_entries(site: Site) -> list[SettingsEntry]:
     hooks = site.host.hooks or Hooks({}, "")
     return [
-        Entry([*hooks_key(site), name], hook_entry(hooks.shape, event, command(event, site.host.name, _scope(site))))
+        SettingsEntry(
+            [*hooks_key(site), name], hook_entry(hooks.shape, event, command(event, site.host.name, _scope(site)))
+        )
         for name, event in hooks.events.items()
     ]
 
@@ -96,14 +98,15 @@ def check_settings(site: Site, text: str) -> None:
     path, title, hooks = settings_file(site), site.host.title, site.host.hooks or Hooks({}, "")
     value = jsonc.load(text, path)
     if not isinstance(value, dict):
-        raise Refusal(f"{path} does not hold a JSON object; mend it or move it away")
+        raise Refusal("it does not hold a JSON object", "mend it or move it away", path=path)
     if hooks.comments is False and jsonc.has_comments(text):
-        raise Refusal(f"{path} has comments, which make {title} ignore the file; remove them")
+        raise Refusal(f"it has comments, which make {title} ignore the file", "remove them", path=path)
     if not hooks.byte_order_mark and text.startswith("\ufeff"):
-        raise Refusal(f"{path} starts with a byte-order mark, which {title} cannot parse; save it as plain UTF-8")
-    for key in value if hooks.only_keys else ():
-        if key not in hooks.only_keys:
-            raise Refusal(f"{path} has the key '{key}', which makes {title} reject the file; remove it")
+        problem = f"it starts with a byte-order mark, which {title} cannot parse"
+        raise Refusal(problem, "save it as plain UTF-8", path=path)
+    for key in value:
+        if hooks.only_keys and key not in hooks.only_keys:
+            raise Refusal(f"it has the key '{key}', which makes {title} reject the file", "remove it", path=path)
 
 
 def _bridge(site: Site) -> bytes:
@@ -128,10 +131,12 @@ def hook_files(site: Site) -> Units:
 def calls(site: Site, settings: str) -> Iterator[Call]:
     """Each way in which the host calls Parley. A project's edited hook is left out: it could run anything."""
     name, scope = site.host.name, _scope(site)
-    for event in BRIDGED_EVENTS if site.host.bridge else ():
-        yield Call(event, name, command(event, name, scope))
-    for event in CLINE_HOOK_FILES.values() if name == "cline" else ():
-        yield Call(event, "cline-extension", command(event, "cline-extension", scope))
+    if site.host.bridge:
+        for event in BRIDGED_EVENTS:
+            yield Call(event, name, command(event, name, scope))
+    if name == "cline":
+        for event in CLINE_HOOK_FILES.values():
+            yield Call(event, "cline-extension", command(event, "cline-extension", scope))
 
     events = site.host.hooks.events if site.host.hooks else {}
     found = []

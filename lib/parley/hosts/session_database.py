@@ -52,4 +52,4 @@ def _rows(path: Path, query: str, *values: str) -> Iterator[Any]:
         with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as database:
             yield from database.execute(query, values)
     except sqlite3.Error as error:
-        raise Refusal(f"{path} cannot be read ({error}), so its sessions are left out") from None
+        raise Refusal(f"it cannot be read ({error}), so its sessions are left out", path=path) from None

@@ -168,7 +168,7 @@ def named(names: list[str]) -> list[Host]:
     words = [OTHER_NAMES.get(word, word) for word in re.findall(r"[^\s,]+", " ".join(names).lower())]
     for word in words:
         if word not in HOSTS and word != "all":
-            raise Refusal(f"no host is named '{word}'; choose from {', '.join(HOSTS)}, or all")
+            raise Refusal(f"no host is named '{word}'", f"choose from {', '.join(HOSTS)}, or all")
     return list(_ROWS) if "all" in words else [HOSTS[word] for word in dict.fromkeys(words)]
 
 
@@ -182,8 +182,14 @@ def sites(host: Host, project: Path | None) -> list[Site]:
     if project:
         return [Site(host, project / host.folder, project)]
     moved = moved_home(host)
-    roots = [moved] if moved else [Path.home() / home for home in host.homes]
-    return [Site(host, root, None) for root in [root for root in roots if root.is_dir()] or roots[:1]]
+    roots = [moved] if moved else [Path.home() / folder for folder in host.homes]
+    existing = [root for root in roots if root.is_dir()]
+    return [Site(host, root, None) for root in existing or roots[:1]]
+
+
+def home(name: str) -> Path:
+    """The named host's folder for this user, wherever its variable has moved it."""
+    return sites(HOSTS[name], None)[0].root
 
 
 def detected(host: Host) -> bool:

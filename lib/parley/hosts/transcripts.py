@@ -43,7 +43,8 @@ def tail(path: Path, lines: int = 500, most_bytes: int = 3 * MEGABYTE) -> list[E
     for record in records:
         if batch := entries(record):
             found.append(batch)
-            lines -= any(entry.kind != USAGE for entry in batch)
+            if any(entry.kind != USAGE for entry in batch):
+                lines -= 1
             if lines <= 0:
                 break
     return list(_once(entry for batch in reversed(found) for entry in batch))

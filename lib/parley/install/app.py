@@ -48,7 +48,7 @@ def sources() -> dict[str, Path]:
         if f"lib/vendor/{library}/__init__.py" not in found:
             spec = importlib.util.find_spec(library)
             if not spec or not spec.origin:
-                raise Refusal(f"the library {library} is missing; run `make install` in Parley's checkout")
+                raise Refusal(f"the library {library} is missing", "run `make install` in Parley's checkout")
             found.update(_walk(Path(spec.origin).parent, f"lib/vendor/{library}"))
     return found
 
@@ -72,9 +72,10 @@ def manifest() -> dict[str, str]:
 def damaged() -> list[str]:
     """The installed files that are missing, changed or no longer executable."""
     present = _contents(_files(folder()))
-    now = _digests(present)
-    lame = {name for name in now if present[name].startswith(b"#!") and not os.access(folder() / name, os.X_OK)}
-    return [name for name, mark in manifest().items() if now.get(name) != mark or name in lame]
+    digests = _digests(present)
+    scripts = [name for name, content in present.items() if content.startswith(b"#!")]
+    not_executable = {name for name in scripts if not os.access(folder() / name, os.X_OK)}
+    return [name for name, recorded in manifest().items() if digests.get(name) != recorded or name in not_executable]
 
 
 def differs() -> bool:
@@ -87,7 +88,7 @@ def _keep_edits(plan: Plan) -> None:
     for name, content in _contents(_files(folder())).items():
         if recorded.get(name) != digest(content):
             plan.write(kept / name, content, verb="")
-            plan.note(f"Saved your changes to Parley's code in {tilde(kept)}; your own files belong in ~/.parley.")
+            plan.note(f"Saved your changes to Parley's code in {tilde(kept)}", "your own files belong in ~/.parley")
 
 
 def _copy(contents: dict[str, bytes]) -> None:
@@ -121,7 +122,8 @@ def install(plan: Plan) -> None:
     copied = False
     if folder().resolve() != places.CODE:
         contents = _contents(sources())
-        if copied := _digests(contents) != manifest() or bool(damaged()):
+        copied = _digests(contents) != manifest() or bool(damaged())
+        if copied:
             _keep_edits(plan)
             plan.add("copy the code to", folder(), partial(_copy, contents))
 
@@ -132,7 +134,7 @@ def install(plan: Plan) -> None:
 
     launchers, on_path = links()
     if os.path.lexists(launchers) and not is_linked(launchers):
-        raise Refusal(f"{launchers} is in the way of Parley's link to its scripts; move it away")
+        raise Refusal("it is in the way of Parley's link to its scripts", "move it away", path=launchers)
     for path, target in links().items():
         if not os.path.lexists(path):
             try:

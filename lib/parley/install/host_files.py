@@ -14,10 +14,10 @@ from parley.hosts.table import Site
 from parley.install.plan import Plan, backups, dated_backup, digest, real, tilde
 from parley.install.receipts import Installs, base
 
-Claims = dict[Path, str]  # Files as Parley last wrote them: the real path and the digest.
+OwnFiles = dict[Path, str]  # Files as Parley last wrote them: the real path and the digest.
 
 
-def claims(receipts: Installs) -> Claims:
+def own_files(receipts: Installs) -> OwnFiles:
     """People link hosts' folders to each other, so one file may belong to several installs."""
     return {_location(base(site.project) / name): mark for site, own in receipts for name, mark in own.files.items()}
 
@@ -30,10 +30,10 @@ def _state(path: Path) -> str | None:
     """A file's digest. A link or a folder in its place is the user's doing, and matches nothing."""
     if path.is_symlink() or not path.is_file():
         return "other" if os.path.lexists(path) else None
-    return _mark(path.read_bytes())
+    return _content_digest(path.read_bytes())
 
 
-def _mark(content: bytes) -> str:
+def _content_digest(content: bytes) -> str:
     return digest(content.replace(b"\r\n", b"\n"))  # Git may change a project's line ends.
 
 
@@ -41,22 +41,24 @@ def _displaced(unit: Path) -> Path:
     return backups() / f"displaced-{digest(unit)}" / unit.name
 
 
-def _is_foreign(unit: Path, contents: dict[Path, bytes], known: Claims) -> bool:
+def _is_foreign(unit: Path, contents: dict[Path, bytes], known: OwnFiles) -> bool:
     if not os.path.lexists(unit) or any(_location(path) in known for path in contents):
         return False
     present = [path for path in contents if os.path.lexists(path)]
-    if unit.is_symlink() or not present:
-        return unit.is_symlink() or not unit.is_dir() or any(path.is_file() for path in unit.rglob("*"))
-    return any(_state(path) != _mark(contents[path]) for path in present)
+    if unit.is_symlink():
+        return True
+    if not present:
+        return not unit.is_dir() or any(path.is_file() for path in unit.rglob("*"))
+    return any(_state(path) != _content_digest(contents[path]) for path in present)
 
 
-def install(plan: Plan, site: Site, units: Units, known: Claims, replace: bool) -> dict[str, str]:
+def install(plan: Plan, site: Site, units: Units, known: OwnFiles, replace: bool) -> dict[str, str]:
     """Plan the writes. Returns the receipt's files."""
     written = {}
     for unit, contents in units.items():
         foreign = _is_foreign(unit, contents, known)
         if foreign and not replace:
-            plan.note(f"Kept {tilde(unit)}, which is not Parley's; --replace sets it aside and installs Parley's.")
+            plan.note(f"Kept {tilde(unit)}, which is not Parley's", "--replace sets it aside and installs Parley's")
             continue
         if foreign:
             kept = dated_backup(unit) if os.path.lexists(_displaced(unit)) else _displaced(unit)
@@ -65,23 +67,26 @@ def install(plan: Plan, site: Site, units: Units, known: Claims, replace: bool) 
         for path, content in contents.items():
             if site.project:
                 places.inside(site.project, unit.parent if foreign else path.parent)
-            state, last = None if foreign else _state(path), known.get(_location(path))
+            on_disk = None if foreign else _state(path)
+            last_written = known.get(_location(path))
             name = places.relative(base(site.project), path)
-            written[name] = _mark(content)
-            edited = state not in (None, last, written[name])
+            written[name] = _content_digest(content)
+            edited = on_disk not in (None, last_written, written[name])
             if edited and not replace:
-                written[name] = last or written[name]
-                plan.note(f"Kept your edit of {tilde(path)}; --replace backs it up and installs Parley's.")
+                written[name] = last_written or written[name]
+                plan.note(f"Kept your edit of {tilde(path)}", "--replace backs it up and installs Parley's")
                 continue
             if edited:
-                plan.move(path, kept := dated_backup(path), "set aside")
+                kept = dated_backup(path)
+                plan.move(path, kept, "set aside")
                 plan.note(f"Set {tilde(path)} aside as {tilde(kept)}.")
-            if state != written[name] or (content.startswith(b"#!") and not os.access(path, os.X_OK)):
+            cannot_run = content.startswith(b"#!") and not os.access(path, os.X_OK)
+            if on_disk != written[name] or cannot_run:
                 plan.write(path, content)
     return written
 
 
-def remove(plan: Plan, site: Site, marks: dict[str, str], shared: Claims) -> None:
+def remove(plan: Plan, site: Site, marks: dict[str, str], shared: OwnFiles) -> None:
     """Plan the removal of these files, but for those that the user edited or another install needs."""
     for name, mark in marks.items():
         path = base(site.project) / name

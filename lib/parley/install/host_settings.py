@@ -8,7 +8,7 @@ from pathlib import Path
 
 from parley import Refusal
 from parley.hosts import clashes, jsonc, registration
-from parley.hosts.registration import Entry
+from parley.hosts.registration import SettingsEntry
 from parley.hosts.table import Site
 from parley.install import settings_files
 from parley.install.plan import Plan, real, tilde
@@ -29,11 +29,11 @@ def _with_container(text: str, keys: list[str], kind: type, receipt: Receipt, pa
         return jsonc.append(text, keys[:-1], kind(), keys[-1])
     if not isinstance(jsonc.get(text, keys), kind):
         wanted = "a list" if kind is list else "an object"
-        raise Refusal(f"{path}: '{'.'.join(keys)}' should be {wanted}; mend it or remove it")
+        raise Refusal(f"'{'.'.join(keys)}' should be {wanted}", "mend it or remove it", path=path)
     return text
 
 
-def _without_entry(text: str, entry: Entry) -> str:
+def _without_entry(text: str, entry: SettingsEntry) -> str:
     items = jsonc.get(text, entry.keys)
     present = isinstance(items, list) and entry.value in items
     return jsonc.remove(text, [*entry.keys, items.index(entry.value)]) if present else text
@@ -47,7 +47,7 @@ def _without_hooks(site: Site, text: str, matches: Callable[[str], object]) -> s
     return text
 
 
-def _without_edited_hooks(site: Site, text: str, entries: list[Entry]) -> str:
+def _without_edited_hooks(site: Site, text: str, entries: list[SettingsEntry]) -> str:
     intact = [json.dumps(entry.value) for entry in entries if _without_entry(text, entry) != text]
 
     def is_edited(line: str) -> bool:
@@ -58,13 +58,14 @@ def _without_edited_hooks(site: Site, text: str, entries: list[Entry]) -> str:
 
 def _without_earlier_tools(plan: Plan, site: Site, path: Path, text: str, replace: bool) -> str:
     plugins = clashes.earlier_plugins(text)
-    tools = [clashes.earlier_tool(line) for _, line in registration.registered(site, text)] + ["CPM"] * len(plugins)
+    tools = [clashes.earlier_tool(line) for _, line in registration.registered(site, text)]
+    if plugins:
+        tools.append("CPM")
     for tool in filter(None, tools):
-        plan.note(
-            f"Switched off the hooks of {tool} in {tilde(path)}."
-            if replace
-            else f"{tilde(path)} also runs the hooks of {tool}; install with --replace to switch them off."
-        )
+        if replace:
+            plan.note(f"Switched off the hooks of {tool} in {tilde(path)}.")
+        else:
+            plan.note(f"{tilde(path)} also runs the hooks of {tool}", "install with --replace to switch them off")
     if not replace:
         return text
     for keys in plugins:
@@ -72,11 +73,18 @@ def _without_earlier_tools(plan: Plan, site: Site, path: Path, text: str, replac
     return _without_hooks(site, text, clashes.earlier_tool)
 
 
-def _with_entry(plan: Plan, path: Path, text: str, entry: Entry, known: list[list[object]], new: Receipt) -> str:
+def _is_parleys_rule(rule: SettingsEntry, known: list[list[object]]) -> bool:
+    return list(rule) in known or "~/.parley/" in rule.value
+
+
+def _with_entry(
+    plan: Plan, path: Path, text: str, entry: SettingsEntry, known: list[list[object]], new: Receipt
+) -> str:
     for depth in range(1, len(entry.keys) + 1):
         text = _with_container(text, entry.keys[:depth], dict if depth < len(entry.keys) else list, new, path)
-    items, is_rule = jsonc.get(text, entry.keys), isinstance(entry.value, str)
-    if is_rule and entry.value in items and list(entry) not in known and "~/.parley/" not in entry.value:
+    items = jsonc.get(text, entry.keys)
+    is_rule = isinstance(entry.value, str)
+    if is_rule and entry.value in items and not _is_parleys_rule(entry, known):
         return text  # The user's own rule, which an uninstall must leave.
     new.entries.append(list(entry))
     if entry.value in items:
@@ -85,7 +93,7 @@ def _with_entry(plan: Plan, path: Path, text: str, entry: Entry, known: list[lis
         if [entry.keys, item] in known:
             return jsonc.replace(text, [*entry.keys, index], entry.value)  # Codex approves hooks by position.
         if registration.is_parleys(json.dumps(item)):
-            plan.note(f"Kept your edit of Parley's {entry.keys[-1]} hook in {tilde(path)}; --replace resets it.")
+            plan.note(f"Kept your edit of Parley's {entry.keys[-1]} hook in {tilde(path)}", "--replace resets it")
             return text
     return jsonc.append(text, entry.keys, entry.value)
 
@@ -102,20 +110,22 @@ def neighbours(site: Site, installs: Installs) -> Receipt:
     """What other installs hold in this site's settings file. People link one file into several homes of a host."""
     path, held = registration.settings_file(site), Receipt()
     for other, receipt in installs:
-        if path and other != site and (theirs := registration.settings_file(other)) and real(theirs) == real(path):
+        theirs = registration.settings_file(other)
+        same_file = path and theirs and real(theirs) == real(path)
+        if same_file and other != site:
             held.entries += receipt.entries
             held.made_keys += receipt.made_keys
     return held
 
 
-def _assumed(entries: list[Entry]) -> Receipt:
+def _assumed(entries: list[SettingsEntry]) -> Receipt:
     """For a file that has Parley's hooks but no receipt: ~/.parley was deleted, or the file came from elsewhere."""
     made_keys = [entry.keys[:depth] for entry in entries for depth in (1, 2)]
     return Receipt(entries=[list(entry) for entry in entries], made_keys=made_keys)
 
 
 def install(
-    plan: Plan, site: Site, entries: list[Entry], old: Receipt, new: Receipt, shared: Receipt, replace: bool
+    plan: Plan, site: Site, entries: list[SettingsEntry], old: Receipt, new: Receipt, shared: Receipt, replace: bool
 ) -> None:
     path, hooks = registration.settings_file(site), site.host.hooks
     if not path or not hooks:
@@ -124,17 +134,19 @@ def install(
     text = current if current and current.strip() else EMPTY
     registration.check_settings(site, text)
     if hooks.comments is None and jsonc.has_comments(text):
-        plan.note(f"Kept the comments in {tilde(path)}; if {site.host.title} runs no hook, remove them.")
+        plan.note(f"Kept the comments in {tilde(path)}", f"if {site.host.title} runs no hook, remove them")
     if clashes.has_plugin(text) and not new.rules_only:
-        plan.note("Parley's plugin is on too, so each skill is listed twice; remove it, or install with --only rules.")
+        plan.note("Parley's plugin is on too, so each skill is listed twice", "remove it, or install with --only rules")
     if not (old.entries or shared.entries) and registration.is_parleys(text):
         old = _assumed(entries)
-    for keys in (*old.made_keys, *shared.made_keys, *([THE_FILE] if current is None else [])):
+    for keys in (*old.made_keys, *shared.made_keys):
         _mark_made(new, keys)
+    if current is None:
+        _mark_made(new, THE_FILE)
 
     text = _without_earlier_tools(plan, site, path, text, replace)
     if replace:
-        text = _without_edited_hooks(site, text, [*entries, *(Entry(*entry) for entry in shared.entries)])
+        text = _without_edited_hooks(site, text, [*entries, *(SettingsEntry(*entry) for entry in shared.entries)])
     if hooks.version and "version" not in jsonc.load(text):
         text = jsonc.append(text, [], 1, "version")
         _mark_made(new, ["version"])
@@ -143,12 +155,13 @@ def install(
         text = _with_entry(plan, path, text, entry, known, new)
     for stale in old.entries:
         if stale not in new.entries + shared.entries:
-            text = _without_entry(text, Entry(*stale))
+            text = _without_entry(text, SettingsEntry(*stale))
     text = _without_empty(text, new.made_keys)
     if text == current:
         return
 
-    if not settings_files.remember(plan, path, current, text, is_first=not known) and replace and current:
+    backed_up = settings_files.remember(plan, path, current, text, is_first=not known)
+    if replace and current and not backed_up:
         settings_files.keep_copy(plan, path, current)
     settings_files.write(plan, path, text, "edit" if current is not None else "write")
 
@@ -157,7 +170,7 @@ def _without_parley(site: Site, text: str, receipt: Receipt, shared: Receipt) ->
     """None if nothing is left of a file that Parley made."""
     for entry in receipt.entries:
         if entry not in shared.entries:
-            text = _without_entry(text, Entry(*entry))
+            text = _without_entry(text, SettingsEntry(*entry))
     if not shared.entries:
         text = _without_hooks(site, text, registration.is_parleys)
     text = _without_empty(text, receipt.made_keys)

@@ -41,18 +41,26 @@ class Step(NamedTuple):
     do: Callable[[], object]
 
 
+class Note(NamedTuple):
+    text: str
+    remedy: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.text}; {self.remedy}." if self.remedy else self.text
+
+
 class Plan:
     def __init__(self) -> None:
         self.steps: list[Step] = []
-        self.notes: list[str] = []
+        self.notes: list[Note] = []
         self.settings: dict[Path, str | None] = {}  # Each settings file as the steps so far leave it.
 
     def add(self, verb: str, path: Path, do: Callable[[], object]) -> None:
         folder = next(parent for parent in path.parents if os.path.lexists(parent))
         if not folder.is_dir():
-            raise Refusal(f"{folder} is in the way of {path}; make it a folder or move it away")
+            raise Refusal(f"it is in the way of {path}", "make it a folder or move it away", path=folder)
         if not os.access(folder, os.W_OK):
-            raise Refusal(f"{folder} is read-only, so {path.name} cannot be changed; check its permissions")
+            raise Refusal(f"it is read-only, so {path.name} cannot be changed", "check its permissions", path=folder)
         self.steps.append(Step(verb, path, do))
 
     def write(self, path: Path, content: bytes, verb: str = "write", mode: int | None = None) -> None:
@@ -77,9 +85,10 @@ class Plan:
 
         self.steps.append(Step("", folder, do))
 
-    def note(self, text: str) -> None:
-        if text not in self.notes:
-            self.notes.append(text)
+    def note(self, text: str, remedy: str = "") -> None:
+        note = Note(text, remedy)
+        if note not in self.notes:
+            self.notes.append(note)
 
     @property
     def visible(self) -> list[Step]:

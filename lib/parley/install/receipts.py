@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import os
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ from parley.hosts.table import HOSTS, Host, Site
 from parley.install.plan import Plan, digest
 
 THE_FILE: list[str] = []  # Among the made keys: the settings file itself.
+START_AFRESH = "move it away and install again"
 
 
 @dataclass
@@ -28,6 +29,17 @@ class Receipt:
     entries: list[list[Any]] = field(default_factory=list)  # [keys, value] in the settings file.
     made_keys: list[list[str]] = field(default_factory=list)  # The lists and objects that were added there.
 
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "agents": self.agents,
+            "allow_rules": self.allow_rules,
+            "rules_only": self.rules_only,
+            "files": self.files,
+            "folders": self.folders,
+            "entries": self.entries,
+            "made_keys": self.made_keys,
+        }
+
 
 Installs = list[tuple[Site, Receipt]]
 
@@ -39,6 +51,22 @@ def base(project: Path | None) -> Path:
 def _file(host: Host, project: Path | None) -> Path:
     name = f"installs/{host.name}.json"
     return places.inside(project, f".parley/{name}") if project else places.data() / "state" / name
+
+
+def _from_json(stored: dict[str, Any]) -> Receipt:
+    defaults = Receipt().as_json()
+    if stored.keys() - defaults.keys():
+        raise ValueError
+    values = {**defaults, **stored}
+    return Receipt(
+        agents=values["agents"],
+        allow_rules=values["allow_rules"],
+        rules_only=values["rules_only"],
+        files=values["files"],
+        folders=values["folders"],
+        entries=values["entries"],
+        made_keys=values["made_keys"],
+    )
 
 
 def _well_formed(receipt: Receipt) -> bool:
@@ -58,20 +86,25 @@ def load(host: Host, project: Path | None) -> Installs:
         return []
     try:
         stored = files.read_json(path).items()
-        found = [(Site(host, base(project) / root, project), Receipt(**values)) for root, values in stored]
+        found = [(Site(host, base(project) / root, project), _from_json(values)) for root, values in stored]
         if not all(_well_formed(receipt) and b"\0" not in os.fsencode(site.root) for site, receipt in found):
             raise ValueError
     except (AttributeError, TypeError, ValueError):
-        raise Refusal(f"{path} is not an install receipt; move it away and install again") from None
+        raise Refusal("it is not an install receipt", START_AFRESH, path=path) from None
     if project:  # A cloned receipt is only data.
         for site, receipt in found:
-            own = (project / host.folder, site.settings_root, *registration.hook_files(site))
-            for name in (str(site.root), *receipt.folders, *receipt.files):
-                places.inside(project, name)
-            stray = [name for name in receipt.files if not any(places.contains(top, project / name) for top in own)]
-            if stray or site.root != own[0]:
-                raise Refusal(f"{path} names files outside {host.folder}; move it away and install again")
+            if not _stays_in_host_folder(site, receipt, project):
+                raise Refusal(f"it names files outside {host.folder}", START_AFRESH, path=path)
     return found
+
+
+def _stays_in_host_folder(site: Site, receipt: Receipt, project: Path) -> bool:
+    for name in (str(site.root), *receipt.folders, *receipt.files):
+        places.inside(project, name)
+    host_folder = project / site.host.folder
+    allowed = (host_folder, site.settings_root, *registration.hook_files(site))
+    stray = [name for name in receipt.files if not any(places.contains(top, project / name) for top in allowed)]
+    return site.root == host_folder and not stray
 
 
 def every(project: Path | None) -> Installs:
@@ -80,7 +113,7 @@ def every(project: Path | None) -> Installs:
 
 def save(plan: Plan, host: Host, project: Path | None, receipts: Installs) -> None:
     path = _file(host, project)
-    values = {places.relative(base(project), site.root): asdict(receipt) for site, receipt in receipts}
+    values = {places.relative(base(project), site.root): receipt.as_json() for site, receipt in receipts}
     content = (json.dumps(values, indent=1, sort_keys=True) + "\n").encode()
     if not values and path.exists():
         plan.remove(path, verb="")

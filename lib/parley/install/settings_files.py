@@ -30,7 +30,7 @@ def read(site: Site, path: Path) -> str | None:
     files.read_text(path)  # Refuses what is too large or not text, and says why.
     raw = path.read_bytes()
     if b"\0" in raw or raw.startswith((b"\xff", b"\xfe")):
-        raise Refusal(f"{path} is UTF-16, which {site.host.title} cannot parse; save it as UTF-8")
+        raise Refusal(f"it is UTF-16, which {site.host.title} cannot parse", "save it as UTF-8", path=path)
     return raw.decode()
 
 
@@ -42,7 +42,7 @@ def planned(plan: Plan, site: Site, path: Path) -> str | None:
 def write(plan: Plan, path: Path, text: str | None, verb: str) -> None:
     """Through a link, which stays. None removes the file."""
     if path.exists() and not os.access(path, os.W_OK):
-        raise Refusal(f"{path} is read-only; make it writable and try again")
+        raise Refusal("it is read-only", "make it writable and try again", path=path)
     plan.settings[real(path)] = text
     target = real(path) if path.is_symlink() else path
     if text is None:
@@ -57,9 +57,11 @@ def _backup_file(path: Path) -> Path:
 
 def backup(path: Path) -> Backup | None:
     saved = files.read_json(_backup_file(path)) if _backup_file(path).exists() else None
-    if isinstance(saved, dict) and set(saved) == set(Backup._fields) and isinstance(saved["before"], (str, type(None))):
-        return Backup(**saved)
-    return None
+    if not isinstance(saved, dict) or set(saved) != {"before", "after"}:
+        return None
+    if saved["before"] is not None and not isinstance(saved["before"], str):
+        return None
+    return Backup(saved["before"], saved["after"])
 
 
 def remember(plan: Plan, path: Path, current: str | None, text: str, is_first: bool) -> bool:
@@ -68,7 +70,8 @@ def remember(plan: Plan, path: Path, current: str | None, text: str, is_first: b
         current = saved.before
     elif not is_first:
         return False
-    plan.write(_backup_file(path), json.dumps(Backup(current, digest(text))._asdict()).encode(), verb="", mode=0o600)
+    stored = {"before": current, "after": digest(text)}
+    plan.write(_backup_file(path), json.dumps(stored).encode(), verb="", mode=0o600)
     return True
 
 

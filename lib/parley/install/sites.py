@@ -30,14 +30,15 @@ def target(name: str | None) -> Path | None:
         return None
     project = Path(os.path.realpath(os.path.expanduser(name)))
     if not project.is_dir():
-        raise Refusal(f"{name} is not a folder; give --target the folder of an existing project")
+        raise Refusal("it is not a folder", "give --target the folder of an existing project", path=name)
     if project == Path.home().resolve():
-        raise Refusal(f"{name} is your home folder; leave out --target to install for every project")
+        raise Refusal("it is your home folder", "leave out --target to install for every project", path=name)
     return project
 
 
 def _units(plan: Plan, site: Site, agents: bool) -> prompts.Units:
-    units, projects = {}, [] if site.project else receipts.projects()
+    units = {}
+    projects = [] if site.project else receipts.projects()
     for unit, contents in {**prompts.units(site, agents), **registration.hook_files(site)}.items():
         if copy := clashes.second_copy(site, unit):
             plan.note(
@@ -49,8 +50,8 @@ def _units(plan: Plan, site: Site, agents: bool) -> prompts.Units:
         for project in projects:
             if clashes.second_copy(site, unit, project):
                 plan.note(
-                    f"In {tilde(project)}, {site.host.title} finds each skill twice and loads neither; "
-                    "install there again with --target, which removes the project's copies."
+                    f"In {tilde(project)}, {site.host.title} finds each skill twice and loads neither",
+                    "install there again with --target, which removes the project's copies",
                 )
     return units
 
@@ -77,9 +78,10 @@ def install(plan: Plan, site: Site, installs: Installs, choices: Choices) -> Rec
         rules_only=old.rules_only if choices.rules_only is None else choices.rules_only,
     )
     units = {} if new.rules_only else _units(plan, site, new.agents)
-    units.update(allow_rules.files(site) if new.allow_rules else {})
-    new.files = host_files.install(plan, site, units, host_files.claims(installs), choices.replace)
-    others = host_files.claims([install for install in installs if install[0] != site])
+    if new.allow_rules:
+        units.update(allow_rules.files(site))
+    new.files = host_files.install(plan, site, units, host_files.own_files(installs), choices.replace)
+    others = host_files.own_files([install for install in installs if install[0] != site])
     host_files.remove(plan, site, {name: mark for name, mark in old.files.items() if name not in new.files}, others)
 
     entries = [] if new.rules_only else registration.hook_entries(site)
@@ -94,7 +96,7 @@ def install(plan: Plan, site: Site, installs: Installs, choices: Choices) -> Rec
     return new
 
 
-def traces(site: Site) -> Receipt | None:
+def receipt_from_disk(site: Site) -> Receipt | None:
     """A receipt made up from what is on the disk, for when ~/.parley was deleted before the uninstall."""
     path = registration.settings_file(site)
     hooked = bool(path and path.is_file() and registration.HOOKS.encode() in path.read_bytes())
@@ -113,6 +115,6 @@ def traces(site: Site) -> Receipt | None:
 def uninstall(plan: Plan, site: Site, receipt: Receipt, remaining: Installs) -> None:
     # The settings first, so that no host calls what is being removed.
     host_settings.uninstall(plan, site, receipt, host_settings.neighbours(site, remaining))
-    host_files.remove(plan, site, receipt.files, host_files.claims(remaining))
+    host_files.remove(plan, site, receipt.files, host_files.own_files(remaining))
     _remove_folders(plan, site, set(receipt.folders))
     host_files.bring_back(plan, site, list(receipt.files))

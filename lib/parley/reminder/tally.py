@@ -35,6 +35,16 @@ class Change(NamedTuple):
         self.seen["named"] = _names(self.discussion.unwritten)
 
 
+class Edit(NamedTuple):
+    """An outline whose words differ from the last check, and the clues to how that came about."""
+
+    mtime: float
+    text_digest: str
+    committed_text: str  # Empty if git does not hold the outline, or was not asked.
+    touched: bool | None  # By this turn; None if there is no telling.
+    among_strangers: bool  # It is one of several old discussions that turned up at once.
+
+
 def count(ledger: Ledger, turn: Turn) -> tuple[list[Change], bool]:
     """Update the ledger in memory. Gives this turn's changes, and whether none was left for another session."""
     since = time.time() - discussions.ACTIVE_SECONDS
@@ -42,35 +52,61 @@ def count(ledger: Ledger, turn: Turn) -> tuple[list[Change], bool]:
     recent = {key: found for key, (found, mtime) in edited.items() if mtime > since}
     touches = {key: turn.touched(found.folder) for key, found in recent.items()}
     # Git tells a checkout from an edit. A known discussion that this turn worked on leaves no doubt.
-    committed = _committed(ledger, {key: recent[key] for key in recent if not (touches[key] and key in ledger.seen)})
-    # Several old discussions that turn up at once were copied here, not edited.
+    doubtful = {key: found for key, found in recent.items() if not (touches[key] and key in ledger.seen)}
+    committed = _committed(ledger, doubtful)
     strangers = [
         key for key, found in recent.items() if key not in ledger.seen and not discussions.is_young(found.date)
     ]
 
-    changes, settled = [], True
+    changes = []
+    settled = True
     for key, (found, mtime) in edited.items():
-        now, in_git, touched = digest("\n".join(found.outline.lines)), committed.get(key, ""), touches.get(key, False)
-        seen = ledger.seen.get(key) or _first_sight(ledger, key, found, mtime, in_git)
-        copied = key in strangers and len(strangers) > 1 and not in_git
-        if mtime <= since or seen["mtime"] == mtime or (not touched and (copied or now == digest(in_git))):
+        edit = Edit(
+            mtime=mtime,
+            text_digest=digest("\n".join(found.outline.lines)),
+            committed_text=committed.get(key, ""),
+            touched=touches.get(key, False),
+            among_strangers=key in strangers and len(strangers) > 1,
+        )
+        seen = ledger.seen.get(key) or _first_sight(ledger, key, found, mtime, edit.committed_text)
+        if not _is_new_work(edit, seen, since):
             seen["named"] = _names(found.unwritten)
             _note_documents(seen, found.folder)
-        elif touched is False and seen["session"] != turn.session:
+        elif edit.touched is False and seen["session"] != turn.session:
             settled = False
             continue
         else:
-            before = seen["count"]
-            seen["count"] += turn.counts
-            seen["session"] = turn.session
-            seen["named"] = [name for name in _names(found.unwritten) if name in seen["named"]]
-            _note_documents(seen, found.folder)
-            changes.append(Change(found, seen, before))
+            changes.append(_count_change(found, seen, turn))
         if found.outline.closed:
             seen["count"] = 0
-        seen["mtime"], seen["hash"] = mtime, now
+        seen["mtime"] = mtime
+        seen["hash"] = edit.text_digest
         ledger.seen[key] = seen
     return changes, settled
+
+
+def _is_new_work(edit: Edit, seen: Seen, since: float) -> bool:
+    """Whether someone just worked on the outline. An old edit, a checkout or a copied folder earns no reminder."""
+    if edit.mtime <= since:
+        return False
+    already_counted = edit.mtime == seen["mtime"]
+    if already_counted:
+        return False
+    if edit.touched:
+        return True
+    copied_here = edit.among_strangers and not edit.committed_text
+    checked_out = edit.text_digest == digest(edit.committed_text)
+    return not (copied_here or checked_out)
+
+
+def _count_change(found: Discussion, seen: Seen, turn: Turn) -> Change:
+    before = seen["count"]
+    if turn.counts:
+        seen["count"] += 1
+    seen["session"] = turn.session
+    seen["named"] = [name for name in _names(found.unwritten) if name in seen["named"]]
+    _note_documents(seen, found.folder)
+    return Change(found, seen, before)
 
 
 def _edited(ledger: Ledger, since: float) -> dict[str, tuple[Discussion, float]]:
@@ -119,7 +155,9 @@ def _first_sight(ledger: Ledger, key: str, found: Discussion, mtime: float, in_g
             for name in names
         }
         seen["documents"] = {name: state for name, state in documents if name in listed or in_git}
-        seen["count"], seen["mtime"] = entry.change_count, mtime if abs(entry.mtime - mtime) < 1e-3 else 0
+        seen["count"] = entry.change_count
+        unchanged_since = abs(entry.mtime - mtime) < 1e-3  # The snapshot rounds its times.
+        seen["mtime"] = mtime if unchanged_since else 0
     elif discussions.is_young(found.date) and not in_git:
         seen["documents"] = {name: state for name, state in documents if state[0] < mtime - 3600}
     if in_git != "\n".join(found.outline.lines):
@@ -138,7 +176,8 @@ def _note_documents(seen: Seen, folder: Path) -> None:
                     new[name] = old[name]
                 else:
                     new[name] = mtime, digest(_decoded(files.read_bytes(path, files.SIZE_LIMIT)))
-    if {text for _, text in new.values()} - {text for _, text in old.values()} - {""}:
+    old_digests = {text_digest for _, text_digest in old.values()}
+    if any(text_digest and text_digest not in old_digests for _, text_digest in new.values()):
         seen["count"] = 0
     seen["documents"] = new
 

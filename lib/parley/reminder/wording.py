@@ -25,9 +25,20 @@ class Standing(NamedTuple):
     level: str  # ok, suggest or force
     unwritten: list[str]
 
+    def as_json(self) -> dict[str, object]:
+        return {
+            "path": self.path,
+            "title": self.title,
+            "change_count": self.change_count,
+            "level": self.level,
+            "unwritten": self.unwritten,
+        }
+
 
 def level(count: int, threshold: int) -> str:
-    return "ok" if not threshold or count < threshold else "suggest" if count < 2 * threshold else "force"
+    if not threshold or count < threshold:
+        return "ok"
+    return "suggest" if count < 2 * threshold else "force"
 
 
 def reminder(change: Change, threshold: int, project: Path) -> Reminder | None:
@@ -54,23 +65,28 @@ def reminder(change: Change, threshold: int, project: Path) -> Reminder | None:
 
 
 def _listed(items: list[Item]) -> list[str]:
-    names = [f"- {markdown.one_line(item.name, 100)}" for item in items[:MOST_NAMED]]
-    more = (
-        [f"- and {len(items) - MOST_NAMED} more; list-discussions --json has them"] if len(items) > MOST_NAMED else []
-    )
-    return ["Confirmed, with no document:", *names, *more] if items else []
+    if not items:
+        return []
+    lines = ["Confirmed, with no document:"]
+    lines += [f"- {markdown.one_line(item.name, 100)}" for item in items[:MOST_NAMED]]
+    if len(items) > MOST_NAMED:
+        lines.append(f"- and {len(items) - MOST_NAMED} more; list-discussions --json has them")
+    return lines
 
 
 def _command(path: str, items: list[Item]) -> str:
     import shlex
 
-    title = shlex.quote(items[0].title) if items and len(items[0].title) <= 200 else "'TITLE'"
-    item = f" --item {items[0].label}" if items and items[0].label else ""
-    return (
-        f"Run{', for the first and likewise for the rest' if len(items) > 1 else ''}: {places.COMMAND} record-decision "
-        f"--discussion {shlex.quote(path)}{item} --context 'THE PROBLEM' --choice 'WHAT WAS CHOSEN' --reason 'WHY' "
-        f"--rejected 'OTHER OPTION: WHY NOT' {'-- ' * title.lstrip(chr(39)).startswith('-')}{title}"
-    )
+    words = [places.COMMAND, "record-decision", "--discussion", shlex.quote(path)]
+    if items and items[0].label:
+        words += ["--item", items[0].label]
+    words.append("--context 'THE PROBLEM' --choice 'WHAT WAS CHOSEN' --reason 'WHY' --rejected 'OTHER OPTION: WHY NOT'")
+    title = items[0].title if items and len(items[0].title) <= 200 else ""
+    if title.startswith("-"):  # It would be taken for an option.
+        words.append("--")
+    words.append(shlex.quote(title) if title else "'TITLE'")
+    opening = "Run, for the first and likewise for the rest" if len(items) > 1 else "Run"
+    return f"{opening}: {' '.join(words)}"
 
 
 def standing(found: Discussion, count: int, threshold: int, project: Path) -> Standing:

@@ -67,8 +67,17 @@ def named(found: list[Conversation], start: str) -> str:
     if start in ids or len(ids) == 1:
         return ids[0]
     if ids:
-        raise Refusal(f"'{start}' starts {len(ids)} session ids, such as {ids[0]} and {ids[1]}; give more of it")
-    raise Refusal(f"no session here starts with '{start}'; `parley show-usage --all-projects` lists them")
+        raise Refusal(f"'{start}' starts {len(ids)} session ids, such as {ids[0]} and {ids[1]}", "give more of it")
+    raise Refusal(f"no session here starts with '{start}'", "`parley show-usage --all-projects` lists them")
+
+
+def _usage(run: runs.Run) -> Usage:
+    return Usage(
+        input=run.usage.get("input", 0),
+        output=run.usage.get("output", 0),
+        cache_read=run.usage.get("cache_read", 0),
+        cache_write=run.usage.get("cache_write", 0),
+    )
 
 
 def _is_counted(run: runs.Run) -> bool:
@@ -92,7 +101,7 @@ def _of_logs(logs: list[history.Log]) -> list[Conversation]:
 def _is_transcript_of(run: runs.Run, log: history.Log) -> bool:
     if run.host != log.host or not run.started <= turns.seconds(log.created) <= run.ended:
         return False
-    return turns.total(entry.usage for entry in log.read() if entry.kind == USAGE) == Usage(**run.usage)
+    return turns.total(entry.usage for entry in log.read() if entry.kind == USAGE) == _usage(run)
 
 
 def _of_log(log: history.Log, run: runs.Run | None, folder: str) -> Conversation:
@@ -110,12 +119,14 @@ def _of_log(log: history.Log, run: runs.Run | None, folder: str) -> Conversation
         except (Refusal, OSError) as error:
             cli.warn(f"session {log.session} is left out: {error}")
 
-    kind = "agent" if run else "subagent" if log.subagent else "session"
+    kind = "subagent" if log.subagent else "session"
+    if run:
+        kind = "agent"
     return Conversation(log.host, log.session, kind, project, log.changed, read)
 
 
 def _of_run(run: runs.Run) -> Conversation:
     """A host reports only a run's total, so that stands as its one model call."""
-    call = Step(run.id, run.model, run.started, run.ended, Usage(**run.usage))
+    call = Step(run.id, run.model, run.started, run.ended, _usage(run))
     turn = Turn(run.id, run.started, run.ended, calls=[call], over=True, council=run.council, seat=run.seat)
     return Conversation(run.host, run.council or run.id, "agent", Path(run.project), run.ended, lambda: iter([turn]))

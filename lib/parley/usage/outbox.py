@@ -82,9 +82,9 @@ def opened(create: bool = True) -> Iterator[Outbox]:
             database.executescript(SCHEMA)
             yield Outbox(database)
     except sqlite3.OperationalError as error:
-        raise Refusal(f"{path()}: {error}; check its permissions and the free space, then try again") from None
+        raise Refusal(str(error), "check its permissions and the free space, then try again", path=path()) from None
     except sqlite3.DatabaseError as error:
-        raise Refusal(f"{path()}: {error}; restore it, or move it away and accept that spans may repeat") from None
+        raise Refusal(str(error), "restore it, or move it away and accept that spans may repeat", path=path()) from None
 
 
 @contextmanager
