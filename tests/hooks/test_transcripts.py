@@ -61,7 +61,7 @@ def test_a_slash_command_reads_as_typed(box):
 
 def test_a_patch_names_its_files():
     patch = "*** Begin Patch\n*** Update File: a.py\n+x\n*** Add File: b c.py\n*** End Patch"
-    call = transcripts.Entry("tool call", tool="apply_patch", arguments={"input": patch})
+    call = transcripts.TranscriptEntry("tool call", tool="apply_patch", arguments={"input": patch})
     assert tool_calls.written_files(call) == ["a.py", "b c.py"]
 
 

@@ -12,16 +12,19 @@ DEFAULT_THRESHOLD = 3
 DISCUSSIONS = re.compile(r"^discussions ?:.*\n?(?:[ \t].*\n?|\n|#.*\n(?=[ \t]))*", re.MULTILINE)
 
 
-class Entry(NamedTuple):
+class DiscussionState(NamedTuple):
     mtime: float
     change_count: int
     decisions: dict[str, float]  # File name to mtime.
     notes: dict[str, float]
 
 
+Entry = DiscussionState  # Until test_discussions.py uses the full name.
+
+
 class Snapshot(NamedTuple):
     threshold: object  # As written; None if absent.
-    entries: dict[str, Entry]
+    entries: dict[str, DiscussionState]
 
 
 def read(text: str, name: object) -> Snapshot:
@@ -39,13 +42,15 @@ def _lowered(values: Any) -> dict[str, Any]:
     return {str(key).lower(): value for key, value in (values or {}).items()}
 
 
-def _entry(values: dict[str, Any]) -> Entry:
+def _entry(values: dict[str, Any]) -> DiscussionState:
     outline = values.get("outline") or {}
     decisions, notes = (
         {str(each["name"]): float(each.get("mtime") or 0) for each in values.get(kind) or []}
         for kind in ("decisions", "notes")
     )
-    return Entry(float(outline.get("mtime") or 0), max(0, int(outline.get("change_count") or 0)), decisions, notes)
+    return DiscussionState(
+        float(outline.get("mtime") or 0), max(0, int(outline.get("change_count") or 0)), decisions, notes
+    )
 
 
 def _quoted(text: str) -> str:
@@ -53,7 +58,7 @@ def _quoted(text: str) -> str:
     return "".join(c if c.isprintable() else f"\\U{ord(c):08x}" for c in json.dumps(text, ensure_ascii=False))
 
 
-def write(old_text: str, threshold: int, entries: dict[str, Entry]) -> str:
+def write(old_text: str, threshold: int, entries: dict[str, DiscussionState]) -> str:
     lines = ["discussions:" if entries else "discussions: {}"]
     for key, entry in sorted(entries.items()):
         lines += [

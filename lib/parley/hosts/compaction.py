@@ -40,7 +40,7 @@ def has_happened(call: Call) -> bool:
     return call.payload.get("source") == "compact"
 
 
-def conversation(call: Call) -> list[transcripts.Entry]:
+def conversation(call: Call) -> list[transcripts.TranscriptEntry]:
     """The last conversation lines, from the transcript or from the messages that a bridge passed."""
     if isinstance(messages := call.payload.get("messages"), list):
         return list(transcripts.of_records(messages[-MOST_LINES:]))

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from parley import Refusal, files, places
 from parley.hosts import session_database, table, transcripts
-from parley.hosts.transcripts import Entry
+from parley.hosts.transcripts import TranscriptEntry
 
 HEAD_LINES = 200
 CLOSING_TOOLS = ("submit_and_exit", "complete_task")  # Cline and Gemini's subagents give their answer through these.
@@ -30,7 +30,7 @@ class Log(NamedTuple):
     created: str  # Sorts a session before its forks, which repeat its lines.
     changed: float
     path: Path
-    read: Callable[[], Iterator[Entry]]
+    read: Callable[[], Iterator[TranscriptEntry]]
 
 
 def find(project: Path | None, warn: Callable[[str], None]) -> list[Log]:
@@ -132,7 +132,7 @@ def _cline(path: Path) -> Log:
 
 
 def _in_database(host: str, path: Path) -> Iterator[Log]:
-    def read(session: str) -> Iterator[Entry]:
+    def read(session: str) -> Iterator[TranscriptEntry]:
         return transcripts.of_records(session_database.messages(path, session))
 
     for row in session_database.sessions(path):

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from parley import Refusal, places
-from parley.hooklog import log
 from parley.hosts.dialects import NOTES_WAIT_FOR_PROMPT, PROJECT_VARIABLES, REPLIES, SESSION_VARIABLES
+from parley.hosts.hooklog import log
 
 if TYPE_CHECKING:
     import argparse
@@ -94,7 +94,7 @@ def _answer(call: Call, message: Message) -> None:
     if reply:
         print(json.dumps(reply(text)))
     else:
-        from parley import inbox
+        from parley.hosts import inbox
 
         inbox.post(call.session, call.event, text)
 

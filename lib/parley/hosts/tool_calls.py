@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from parley.hosts.transcript_lines import Entry
+from parley.hosts.transcript_lines import TranscriptEntry
 
 WRITING_TOOL = r"(?i)write|edit|replace|patch|create|delete"
 READING_TOOLS = ("read", "grep", "glob", "view")
@@ -18,7 +18,7 @@ def _first(values: dict[str, Any], *names: str) -> Any:
     return next(filter(None, map(values.get, names)), "")
 
 
-def command(call: Entry) -> str:
+def command(call: TranscriptEntry) -> str:
     """The shell command; empty for other tools."""
     value = _first(call.arguments, "command", "cmd")
     if several := call.arguments.get("commands"):
@@ -26,7 +26,7 @@ def command(call: Entry) -> str:
     return " ".join(map(str, value)) if isinstance(value, list) else str(value)
 
 
-def only_reads(call: Entry) -> bool:
+def only_reads(call: TranscriptEntry) -> bool:
     """True for a reading tool, and for one plain shell command that reads, which is how some hosts open files."""
     line = command(call)
     if line.startswith(tuple(f"{name} " for name in READING_COMMANDS)):
@@ -34,7 +34,7 @@ def only_reads(call: Entry) -> bool:
     return any(name in call.tool.lower() for name in READING_TOOLS)
 
 
-def written_files(call: Entry) -> list[str]:
+def written_files(call: TranscriptEntry) -> list[str]:
     """The paths that an editing tool or a patch names, as the model spelled them."""
     texts = [value for value in call.arguments.values() if isinstance(value, str)]
     path = _first(call.arguments, "file_path", "filePath", "path", "notebook_path", "target_file")
@@ -43,7 +43,7 @@ def written_files(call: Entry) -> list[str]:
     return [name.strip() for text in texts if "*** Begin Patch" in text for name in re.findall(PATCHED_FILE, text)]
 
 
-def update_todos(todos: dict[str, str], call: Entry, result: str) -> None:
+def update_todos(todos: dict[str, str], call: TranscriptEntry, result: str) -> None:
     """Apply a call to the unfinished to-dos. Their keys are the host's ids, else their texts."""
     arguments, tool = call.arguments, call.tool.lower()
     items = arguments.get("todos", arguments.get("plan"))

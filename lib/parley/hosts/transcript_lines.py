@@ -28,7 +28,7 @@ class Usage(NamedTuple):
     cache_write: int = 0
 
 
-class Entry(NamedTuple):
+class TranscriptEntry(NamedTuple):
     kind: str
     id: str = ""  # A tool's call and its result share one. May be empty.
     time: str = ""  # ISO 8601, or empty.
@@ -41,7 +41,7 @@ class Entry(NamedTuple):
     partial: bool = False  # The model was still answering, so the usage may yet grow.
 
 
-def entries(record: Any) -> list[Entry]:
+def entries(record: Any) -> list[TranscriptEntry]:
     """Empty for a record that is not conversation, or whose shape is unknown."""
     try:
         if "payload" in record:
@@ -73,7 +73,7 @@ def _counts(values: dict[str, Any], *names: str) -> list[int]:
     return [int(values.get(name) or 0) for name in names]
 
 
-def _message(base: Entry, role: str, text: str) -> Iterator[Entry]:
+def _message(base: TranscriptEntry, role: str, text: str) -> Iterator[TranscriptEntry]:
     if role == USER and "<user_query>" in text:
         text = text.partition("<user_query>")[2].partition("</user_query>")[0]
     elif role == USER and text.lstrip().startswith(("<", "#", "[")):
@@ -82,12 +82,12 @@ def _message(base: Entry, role: str, text: str) -> Iterator[Entry]:
         yield base._replace(kind=role, text=text.strip())
 
 
-def _call(base: Entry, call_id: Any, tool: Any, arguments: Any) -> Entry:
+def _call(base: TranscriptEntry, call_id: Any, tool: Any, arguments: Any) -> TranscriptEntry:
     arguments = arguments if isinstance(arguments, dict) else {"input": arguments}
     return base._replace(kind=TOOL_CALL, id=_text(call_id), tool=_text(tool), arguments=arguments)
 
 
-def _result(base: Entry, call_id: Any, text: str, failed: object) -> Entry:
+def _result(base: TranscriptEntry, call_id: Any, text: str, failed: object) -> TranscriptEntry:
     return base._replace(kind=TOOL_RESULT, id=_text(call_id), text=text, failed=bool(failed))
 
 
@@ -96,10 +96,12 @@ def _exited_badly(text: str) -> bool:
     return bool(found and found[1] != "0")
 
 
-def _blocks(record: dict[str, Any]) -> Iterator[Entry]:
+def _blocks(record: dict[str, Any]) -> Iterator[TranscriptEntry]:
     """Claude Code, Cursor and Cline: messages made of text, tool_use and tool_result blocks."""
     message, role = record.get("message", record), record.get("type") or record.get("role")
-    base = Entry("", _text(record.get("uuid") or record.get("id")), _time(record.get("timestamp") or record.get("ts")))
+    base = TranscriptEntry(
+        "", _text(record.get("uuid") or record.get("id")), _time(record.get("timestamp") or record.get("ts"))
+    )
     if record.get("subtype") == "compact_boundary":
         yield base._replace(kind=COMPACTION)
     if role not in (USER, ASSISTANT) or record.get("isMeta") or record.get("isCompactSummary"):
@@ -124,12 +126,12 @@ def _blocks(record: dict[str, Any]) -> Iterator[Entry]:
         yield base._replace(kind=USAGE, usage=Usage(max(0, total - read - write), output, read, write))
 
 
-def _gemini(record: dict[str, Any]) -> Iterator[Entry]:
+def _gemini(record: dict[str, Any]) -> Iterator[TranscriptEntry]:
     if "$patch" in record:
         if removed := record["$patch"].get("removeIds"):
-            yield Entry(COMPACTION, _text(removed[0]))
+            yield TranscriptEntry(COMPACTION, _text(removed[0]))
         return
-    base = Entry("", _text(record["id"]), _time(record.get("timestamp")), model=_text(record.get("model")))
+    base = TranscriptEntry("", _text(record["id"]), _time(record.get("timestamp")), model=_text(record.get("model")))
     yield from _message(base, USER if record["type"] == "user" else ASSISTANT, _text(record["content"]))
     for call in record.get("toolCalls", ()):
         yield _call(base, call["id"], call["name"], call.get("args"))
@@ -142,10 +144,10 @@ def _gemini(record: dict[str, Any]) -> Iterator[Entry]:
         yield base._replace(kind=USAGE, usage=Usage(max(0, total - read), output + thoughts, read))
 
 
-def _codex(record: dict[str, Any]) -> Iterator[Entry]:
+def _codex(record: dict[str, Any]) -> Iterator[TranscriptEntry]:
     item = record["payload"]
     kind = item.get("type") if record["type"] == "response_item" else record["type"]
-    base = Entry("", _text(item.get("id") or item.get("response_id")), _time(record.get("timestamp")))
+    base = TranscriptEntry("", _text(item.get("id") or item.get("response_id")), _time(record.get("timestamp")))
     if kind == "message" and not record.get("metadata", {}).get("compaction_output"):
         for index, part in enumerate(item["content"]):
             yield from _message(base._replace(id=base.id and f"{base.id}:{index}"), item["role"], _text(part))
@@ -164,11 +166,11 @@ def _codex(record: dict[str, Any]) -> Iterator[Entry]:
         yield base._replace(kind=COMPACTION)
 
 
-def _opencode(record: dict[str, Any]) -> Iterator[Entry]:
+def _opencode(record: dict[str, Any]) -> Iterator[TranscriptEntry]:
     """OpenCode and Kilo: an item of the list that a plugin gets from client.session.messages()."""
     info = record["info"]
     times = info.get("time", {})
-    base = Entry("", _text(info["id"]), _time(times.get("completed") or times.get("created")))
+    base = TranscriptEntry("", _text(info["id"]), _time(times.get("completed") or times.get("created")))
     base = base._replace(model=_text(info.get("modelID")))
     for index, part in enumerate(record["parts"]):
         if part["type"] == "text" and not part.get("synthetic") and info.get("summary") is not True:

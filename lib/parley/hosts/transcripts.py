@@ -20,12 +20,14 @@ from parley.hosts.transcript_lines import (
     TOOL_RESULT,
     USAGE,
     USER,
-    Entry,
+    TranscriptEntry,
     Usage,
     entries,
 )
 
-__all__ = ["ASSISTANT", "COMPACTION", "TOOL_CALL", "TOOL_RESULT", "USAGE", "USER", "Entry", "Usage"]
+__all__ = ["ASSISTANT", "COMPACTION", "TOOL_CALL", "TOOL_RESULT", "USAGE", "USER", "TranscriptEntry", "Usage"]
+
+Entry = TranscriptEntry  # Until recap.py and pre-compact-handover use the full name.
 
 MEGABYTE = 1024 * 1024
 LONGEST_LINE = MEGABYTE  # A longer one holds an image or a dump.
@@ -33,13 +35,13 @@ BLOCK = 128 * 1024
 MESSAGE_START = r'\{\s*(?:"id":\s*"[^"]*",\s*)?"role":|\{\s*"info":'
 
 
-def tail(path: Path, lines: int = 500, most_bytes: int = 3 * MEGABYTE) -> list[Entry]:
+def tail(path: Path, lines: int = 500, most_bytes: int = 3 * MEGABYTE) -> list[TranscriptEntry]:
     """The entries of the last conversation lines, oldest first. The file's size does not matter."""
     if path.suffix == ".json":
         records: Iterable[Any] = reversed(_document(path, -most_bytes))
     else:
         records = map(_parse, _lines_backwards(path, most_bytes))
-    found: list[list[Entry]] = []
+    found: list[list[TranscriptEntry]] = []
     for record in records:
         if batch := entries(record):
             found.append(batch)
@@ -61,7 +63,7 @@ def opening_request(path: Path) -> str:
     return next((text for text in requests if not re.fullmatch(r"/\S+", text)), "")
 
 
-def stream(path: Path) -> Iterator[Entry]:
+def stream(path: Path) -> Iterator[TranscriptEntry]:
     """Every entry, oldest first."""
     if path.suffix == ".json":
         yield from of_records(_document(path, path.stat().st_size))
@@ -70,7 +72,7 @@ def stream(path: Path) -> Iterator[Entry]:
             yield from of_records(map(_parse, source))
 
 
-def of_records(records: Iterable[Any]) -> Iterator[Entry]:
+def of_records(records: Iterable[Any]) -> Iterator[TranscriptEntry]:
     """The entries of messages that are parsed already, as a bridge may pass them."""
     return _once(entry for record in records for entry in entries(record))
 
@@ -119,9 +121,9 @@ def _document(path: Path, size: int) -> list[Any]:
     return messages
 
 
-def _once(found: Iterable[Entry], window: int = 200) -> Iterator[Entry]:
+def _once(found: Iterable[TranscriptEntry], window: int = 200) -> Iterator[TranscriptEntry]:
     """Holds entries back for a while, so that a later form can take an earlier one's place."""
-    held: dict[object, Entry] = {}
+    held: dict[object, TranscriptEntry] = {}
     given: set[object] = set()
     tools: dict[str, str] = {}
     for count, entry in enumerate(found):

@@ -58,7 +58,7 @@ class Ledger:
             complain(f"{self.root} is read-only, so its counts are kept in {self.folder}")
         self.side = self._read_side()
         self.seen: dict[str, Seen] = self.side["discussions"]
-        self.inherited: dict[str, snapshot.Entry] = {}  # From a snapshot that someone else wrote.
+        self.inherited: dict[str, snapshot.DiscussionState] = {}  # From a snapshot that someone else wrote.
         self.text, self.damaged = "", False
         self._read_snapshot()
         self.threshold = self._threshold()
@@ -144,9 +144,9 @@ def _is_sound(seen: Seen) -> bool:
     return kinds == [int, str, list, str] and isinstance(seen["mtime"], float) and all(documents)
 
 
-def _entry(seen: Seen) -> snapshot.Entry:
+def _entry(seen: Seen) -> snapshot.DiscussionState:
     decisions, notes = (
         {name.removeprefix(kind): mtime for name, (mtime, _) in seen["documents"].items() if name.startswith(kind)}
         for kind in ("decisions/", "notes/")
     )
-    return snapshot.Entry(seen["mtime"], seen["count"], decisions, notes)
+    return snapshot.DiscussionState(seen["mtime"], seen["count"], decisions, notes)

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from parley.hosts.history import CLOSING_TOOLS
-from parley.hosts.transcripts import ASSISTANT, TOOL_CALL, TOOL_RESULT, USAGE, USER, Entry, Usage
+from parley.hosts.transcripts import ASSISTANT, TOOL_CALL, TOOL_RESULT, USAGE, USER, TranscriptEntry, Usage
 
 UNIQUE_LENGTH = 20
 MOST_CHARACTERS = 8000  # Of one text. One more is kept, to show that it was cut.
@@ -55,7 +55,7 @@ def total(usages: Iterable[Usage]) -> Usage:
     return Usage(*map(sum, zip(*usages)))
 
 
-def split(entries: Iterable[Entry]) -> Iterator[Turn]:
+def split(entries: Iterable[TranscriptEntry]) -> Iterator[Turn]:
     """The turns in which a model or a tool ran."""
     builder: _Builder | None = None
     now = 0.0
@@ -74,7 +74,7 @@ def _cut(text: str) -> str:
     return text[: MOST_CHARACTERS + 1]
 
 
-def _key(entry: Entry) -> str:
+def _key(entry: TranscriptEntry) -> str:
     # Local model servers hand out short ids, which recur.
     return entry.id if len(entry.id) >= UNIQUE_LENGTH else f"{entry.id}@{entry.time}"
 
@@ -90,7 +90,7 @@ class _Builder:
     def has_work(self) -> bool:
         return bool(self.turn.calls or self.turn.tools or self._replies)
 
-    def add(self, entry: Entry, now: float) -> None:
+    def add(self, entry: TranscriptEntry, now: float) -> None:
         turn = self.turn
         if entry.kind == USER:
             turn.prompt = f"{turn.prompt}\n{_cut(entry.text)}".strip()
