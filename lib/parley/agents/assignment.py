@@ -9,9 +9,9 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from parley import Refusal, cli, files, inbox, markdown, processes, scripts, settings
+from parley import Refusal, cli, files, markdown, processes, scripts, settings
 from parley.agents import runs, worktrees
-from parley.hosts import headless
+from parley.hosts import headless, inbox
 from parley.personas import catalogue, skill_notes, workspaces
 
 NOBODY = "none"

@@ -11,8 +11,9 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from parley import Refusal, files, markdown, places, processes, shapes
+from parley import Refusal, files, markdown, places, processes
 from parley.agents import worktrees
+from parley.formats import shapes
 
 KEEP_DAYS = 30  # For prompts, logs and answers. run.json stays, since it holds the token counts.
 AGENTS_OWN_FAILURES = ("error", "time-limit")  # Any other kind, such as a rate limit, needs the user.

@@ -7,8 +7,9 @@ from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from pathlib import Path
 
-from parley import Refusal, files, shapes
+from parley import Refusal, files
 from parley.council.modes import MODES, Mode
+from parley.formats import shapes
 
 FILE = "state.json"
 VERSION = 1

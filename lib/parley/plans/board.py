@@ -11,8 +11,9 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from parley import Refusal, files, git, places, processes, shapes
+from parley import Refusal, files, git, places, processes
 from parley.agents import worktrees
+from parley.formats import shapes
 from parley.plans import build_plans
 
 STATE = ".parley/state"

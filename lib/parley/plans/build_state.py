@@ -10,8 +10,9 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from parley import Refusal, files, places, shapes, yamltext
+from parley import Refusal, files, places, yamltext
 from parley.agents import worktrees
+from parley.formats import shapes
 from parley.plans import board
 
 
