@@ -1,6 +1,7 @@
 """Taking keys, tokens, passwords and private keys out of text before it is stored or sent.
 
-Secrets are known by their shape or by the name beside them. Prose about them stays as it is.
+`secrets` is for transcripts, recaps and traces. It also goes by the name beside a value, and so takes some ordinary words.
+`known_keys` is for words meant for a record, which may be the only copy. It goes by shape alone.
 """
 
 from __future__ import annotations
@@ -23,6 +24,7 @@ KNOWN_SHAPE = r"""(?x)(?:(?<![A-Za-z0-9])|(?<=\\[nt]))(?:
     | hvs\.[\w-]{20,} | SG\.[\w-]{16,99}\.[\w-]{16,} | AGE-SECRET-KEY-\w{20,} | eyJ[\w-]{8,999}\.eyJ[\w-]{4,}\.[\w-]*
     | \d{8,10}:AA[\w-]{30,} | hooks\.slack\.com/services/[\w/]{20,} | discord\.com/api/webhooks/[\w/-]{20,}
 )"""
+HYPHENATED_WORDS = r"sk(?:-(?:[a-z]{1,12}|v?\d{1,4})){3,}"  # As in sk-learn-pipeline-version-2.
 # In each of these, the first group stays and the rest is the secret.
 BY_POSITION = (
     r"(://[^\s:/@]{0,99}:)[^\s/]{1,300}(?=@)",
@@ -59,6 +61,29 @@ PLACEHOLDER = (
     r"|(?i:true|false|none|null|str|string|required|optional|hashed|yes|no)\W*"
 )
 CODE = r"=|\$[a-z_]+|[A-Za-z_][A-Za-z_.]*[(\[](?:[A-Za-z_.]*[)\]]\W*)?|[a-z_]+(?:\.[A-Za-z_]+)+;?"
+
+
+def known_keys(text: str) -> str:
+    """The text with MARK in place of each private key, and each key in a shape that its issuer gives it."""
+    return re.sub(KNOWN_SHAPE, _hide_key, re.sub(PRIVATE_KEY, _hide_private_key, text), flags=re.ASCII)
+
+
+def notice(*texts: str) -> str:
+    """What to tell the user if known_keys changes these texts; else nothing."""
+    count = sum(known_keys(text).count(MARK) - text.count(MARK) for text in texts)
+    if count <= 0:
+        return ""
+    what = "1 value has the shape of a key and was" if count == 1 else f"{count} values have the shape of a key and were"
+    return f"{what} saved as {MARK}. Tell the user."
+
+
+def _hide_private_key(found: re.Match[str]) -> str:
+    holds_a_key = re.search(r"[A-Za-z0-9+/=]{16}", found[0])  # Prose may name the first and last lines.
+    return MARK if holds_a_key else found[0]
+
+
+def _hide_key(found: re.Match[str]) -> str:
+    return found[0] if re.fullmatch(HYPHENATED_WORDS, found[0]) else MARK
 
 
 def secrets(text: str) -> str:
@@ -100,7 +125,6 @@ def _is_secret(found: re.Match[str]) -> bool:
     assigned = found["link"] == "=" or bool(found["quote"] and " is" not in found["link"])
     if name.lower().startswith(("pass", "pwd", "密码")):
         ends_line = found.string[found.end() : found.end() + 1] in ("", "\n") and word == value
-        return (
-            assigned or bool(found["quote"]) or random_looking or (ends_line and found["link"].strip(" *")[-1] in ":=")
-        )
+        is_whole_field = ends_line and found["link"].strip(" *")[-1] in ":="
+        return assigned or bool(found["quote"]) or random_looking or is_whole_field
     return (len(word) >= 6 and assigned) or (len(word) >= 8 and random_looking) or len(word) >= 24

@@ -13,7 +13,7 @@ from parley.continuity import standing
 from parley.formats import handover, progress
 from parley.personas import workspaces
 
-ROOM = 5800
+MOST_CHARACTERS = 5800
 MOST_NAMED = 3
 LATE_SUMMARY = "handover-summary"  # The subject of its note in the inbox.
 
@@ -27,13 +27,17 @@ class Briefing(NamedTuple):
     workspace: str = ""
 
     def text(self) -> str:
-        """Essentials first, and within ROOM. Empty when there is nothing to say."""
-        parts = [f"CPM_SESSION_ID: {self.session}" if self.session else "", *self[1:]]
-        pointers = sum(map(len, (parts[0], self.discussions, self.other_sessions))) + 2 * len(parts)
+        """Essentials first, and within MOST_CHARACTERS. Empty when there is nothing to say."""
+        session = f"CPM_SESSION_ID: {self.session}" if self.session else ""
+        blank_lines = 2 * len(self._fields)
+        space = MOST_CHARACTERS - len(session) - len(self.discussions) - len(self.other_sessions) - blank_lines
         # The workspace is background, so it gets what the session's own state leaves, or else a small share.
-        own_room = ROOM - pointers - min(len(self.workspace), 800)
-        parts[1:3] = map(fitting.document, parts[1:3], fitting.shares([len(part) for part in parts[1:3]], own_room))
-        parts[-1] = fitting.document(self.workspace, ROOM - pointers - len(parts[1]) - len(parts[2]))
+        own_space = space - min(len(self.workspace), 800)
+        progress_share, handover_share = fitting.shares([len(self.progress), len(self.handover)], own_space)
+        saved_state = fitting.document(self.progress, progress_share)
+        recap = fitting.document(self.handover, handover_share)
+        workspace = fitting.document(self.workspace, space - len(saved_state) - len(recap))
+        parts = (session, saved_state, recap, self.discussions, self.other_sessions, workspace)
         return "\n\n".join(filter(None, parts))
 
 
@@ -52,7 +56,7 @@ def gather(project: Path, session: str, *, may_lack_id: bool = False) -> Briefin
         _or_why_not(lambda: _handover(project, session)),
         _or_why_not(lambda: _discussions(project)),
         _or_why_not(lambda: _other_sessions(project, saved)),
-        _or_why_not(lambda: workspaces.context(project, ROOM)),
+        _or_why_not(lambda: standing.with_changes_of_status(project, workspaces.context(project, MOST_CHARACTERS))),
     )
     return Briefing(session if any(parts) or standing.holds_records(project) else "", *parts)
 
@@ -72,9 +76,9 @@ def _age(saved: float) -> str:
     return f"{minutes // 60} hours ago" if minutes < 72 * 60 else f"{minutes // 1440} days ago"
 
 
-def _quoted(text: str) -> str:
+def _quoted(text: str, redacted: Callable[[str], str]) -> str:
     """Redacts again, since a model or a person may have written the file without Parley."""
-    return fitting.document(redact.secrets(_whole_lines(text.strip(), 30_000)), 2 * ROOM)
+    return fitting.document(redacted(_whole_lines(text.strip(), 30_000)), 2 * MOST_CHARACTERS)
 
 
 def _whole_lines(text: str, most: int) -> str:
@@ -104,7 +108,8 @@ def _progress(project: Path, file: Path, without_id: bool) -> str:
         head = f"This session's saved state, in full in {name}. Continue from it"
     if fault:
         head = f"Warning: {fault}, so this is its last good copy. Save it again.\n{head}"
-    return f"{head}:\n\n{_quoted(text)}"
+    # The model saves these notes again from what it is shown, so a word that is hidden here would be lost.
+    return f"{head}:\n\n{_quoted(text, redact.known_keys)}"
 
 
 def _adopted(project: Path, session: str) -> str:
@@ -122,7 +127,8 @@ def _handover(project: Path, session: str) -> str:
         told = [f"## {name}\n{body}" for name, body in sections.items() if body != handover.NOTHING]
         age = _age(handover.saved_at(own))
         head = f"This session's handover, saved {age}, in full in {places.relative(project, own)}:"
-        return _quoted("\n\n".join([head, *told]))
+        text = _quoted("\n\n".join([head, *told]), handover.without_secrets)
+        return standing.with_changes_of_status(project, text)
     for newest in handover.find(project)[:1]:
         name, age = standing.line(places.relative(project, newest), 400), _age(handover.saved_at(newest))
         return f"The most recent handover is {name} ({age}). Read it if the user continues that work."

@@ -3,21 +3,36 @@
 from __future__ import annotations
 
 import os
+import re
 import time
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from parley import Refusal, files, git, markdown, places, redact
+from parley import Refusal, git, markdown, places, redact
 from parley.decisions import discussions
 from parley.decisions.discussions import Discussion
-from parley.formats import decision, handover, progress, record
+from parley.formats import handover, progress
+
+if TYPE_CHECKING:
+    from parley.decisions.entries import LoggedDecision
 
 RECORD_FOLDERS = (".discuss", ".council", ".claude/council", "docs/discussions")
 MOST_OUTLINES = 25  # Only the newest are opened, so a long history costs little.
+MOST_UNCOMMITTED = 20
+QUOTED_DECISION = re.compile(
+    r"^(?P<label>- (?:Recorded: |Decision: )?)(?P<statement>.{1,300}) \((?P<path>[^()\n]{1,400}\.[A-Za-z]{2,8})\)$",
+    re.MULTILINE,
+)
 
 
 def line(text: str, most: int = 240) -> str:
     return markdown.one_line(redact.start(text, most))
+
+
+def record_line(text: str, most: int = 240) -> str:
+    """A line for words that come from a record, and must still mean what they did there."""
+    return markdown.one_line(redact.cut(redact.known_keys(text), most))
 
 
 def holds_records(project: Path) -> bool:
@@ -37,9 +52,12 @@ def git_state(project: Path) -> dict[str, list[str]]:
         return {}
     branch, *changed = status.split("\n")
     commits = git.ask(project, "log", "-5", "--format=%h %s") or ""
+    uncommitted = [line(name) for name in changed[:MOST_UNCOMMITTED]]
+    if len(changed) > MOST_UNCOMMITTED:
+        uncommitted.append(f"and {len(changed) - MOST_UNCOMMITTED} more")
     return {
         "Branch": [line(branch.removeprefix("## ").removeprefix("No commits yet on "))],
-        "Uncommitted": [line(name) for name in changed[:20]] + [f"and {len(changed) - 20} more"] * (len(changed) > 20),
+        "Uncommitted": uncommitted,
         "Commit": [line(commit, 120) for commit in commits.splitlines()],
     }
 
@@ -77,46 +95,82 @@ def open_councils(project: Path) -> list[str]:
 
 
 def describe(project: Path, discussion: Discussion) -> str:
-    text = f"{line(discussion.title, 80)} ({places.relative(project, discussion.path)})"
+    text = f"{record_line(discussion.title, 80)} ({places.relative(project, discussion.path)})"
     if discussion.unwritten:
-        names = "; ".join(line(item.name, 70) for item in discussion.unwritten[:4])
+        names = "; ".join(record_line(item.name, 70) for item in discussion.unwritten[:4])
         text += f", {len(discussion.unwritten)} confirmed but unwritten: {names}"
     return text
 
 
 def open_questions(under_way: list[Discussion]) -> list[str]:
     return [
-        f"{line(item.name)} ({each.folder.name})" for each in under_way[:3] for item in each.outline.open_questions[:6]
+        f"{record_line(item.name)} ({each.folder.name})"
+        for each in under_way[:3]
+        for item in each.outline.open_questions[:6]
     ]
 
 
+def _logged(project: Path) -> list[LoggedDecision]:
+    from parley.decisions import index  # Slow to import, and most session starts quote no decision.
+
+    return index.decisions(project)
+
+
+def _statement(entry: LoggedDecision) -> str:
+    has_own_file = entry.key == entry.path
+    text = f"{entry.title}: {entry.choice}" if has_own_file and entry.choice else entry.title
+    return record_line(text)
+
+
 def recent_decisions(project: Path, under_way: list[Discussion]) -> list[str]:
-    """What the open discussions decided, and any other decision that was recorded in the last day."""
-    current = [each.folder for each in under_way[:3]]
-    folders = dict.fromkeys([*current, *discussions.find(project)[-MOST_OUTLINES:]])
-    found: list[tuple[float, str]] = []
-    for path in (*(path for folder in folders for path in discussions.documents(folder)), *record.paths(project)):
-        with suppress(Refusal, OSError):
-            modified, is_current = path.stat().st_mtime, path.parent.parent in current
-            if is_current or _is_recent(modified):
-                date, texts = _decided(path)
-                if is_current or discussions.is_young(date):
-                    found += [(modified, f"{line(text)} ({places.relative(project, path)})") for text in texts]
-    unwritten = [f"{line(item.name)} (no document yet)" for each in under_way[:3] for item in each.unwritten[:6]]
-    return [text for _, text in sorted(found)[-10:]] + unwritten
+    """The decisions in force that the open discussions made, or that were recorded in the last day."""
+    current = tuple(f"{places.relative(project, each.folder)}/" for each in under_way[:3])
+    try:
+        standing = [entry for entry in _logged(project) if entry.in_force and not entry.exported_from]
+    except Refusal as refusal:
+        return [f"none could be read: {line(str(refusal))}"]
+
+    recorded: list[tuple[float, int, str]] = []
+    unwritten: list[str] = []
+    for entry in reversed(standing):
+        is_current = entry.path.startswith(current)
+        if entry.only_in_outline:
+            if is_current:
+                name = f"{entry.label}: {entry.title}" if entry.label else entry.title
+                unwritten.append(f"{record_line(name)} (no document yet)")
+        elif is_current or _may_be_new(entry):
+            with suppress(OSError):
+                modified = (project / entry.path).stat().st_mtime
+                if is_current or _is_recent(modified):
+                    remark = f" [{entry.status}]" if entry.status == "partially superseded" else ""
+                    recorded.append((modified, entry.line, f"{_statement(entry)}{remark} ({entry.path})"))
+    return [text for _, _, text in sorted(recorded)[-10:]] + unwritten[:18]
 
 
-def _decided(path: Path) -> tuple[str, list[str]]:
-    """A record's date, and its decisions that still stand."""
-    if path.parent.name.lower() != "decisions":
-        talk = record.read(path)
-        return talk.date, [item.title for item in talk.decisions if item.status == "confirmed"]
-    made = decision.read(files.read_text(path))
-    choice = markdown.plain(made.choice.partition("\n\n")[0])
-    texts = [": ".join(filter(None, (made.title, choice)))] if made.status == "confirmed" else []
-    return made.date or discussions.date_of(path.parent.parent), texts
+def _may_be_new(entry: LoggedDecision) -> bool:
+    """Many ADRs have no date, and after a clone all their files look new."""
+    if not entry.date:
+        return entry.source in ("discuss", "consult")
+    return discussions.is_young(entry.date)
+
+
+def with_changes_of_status(project: Path, text: str) -> str:
+    """Saved text, in which each decision from recent_decisions that has since ended says so."""
+    if not QUOTED_DECISION.search(text):
+        return text
+    logged = [entry for entry in _logged(project) if not entry.only_in_outline]
+
+    def marked(quote: re.Match[str]) -> str:
+        in_file = [entry for entry in logged if entry.path == quote["path"]]
+        meant = [entry for entry in in_file if entry.key == entry.path or _statement(entry) == quote["statement"]]
+        if not meant or any(entry.in_force for entry in meant):
+            return quote[0]
+        successors = f" by {line(', '.join(meant[0].superseded_by))}" if meant[0].superseded_by else ""
+        return f"{quote['label']}[now {meant[0].status}{successors}] {quote['statement']} ({quote['path']})"
+
+    return QUOTED_DECISION.sub(marked, text)
 
 
 def bullets(facts: dict[str, list[str]]) -> str:
-    """`- Label: fact` lines. An empty label gives plain bullets."""
-    return "\n".join(f"- {label}{': ' * bool(label)}{fact}" for label, each in facts.items() for fact in each)
+    """`- Label: fact` lines."""
+    return "\n".join(f"- {label}: {fact}" for label, each in facts.items() for fact in each)

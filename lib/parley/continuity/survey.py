@@ -57,12 +57,13 @@ def facts(project: Path) -> dict[str, str]:
         "services": list(_services(project, paths)),
         "variables": list(_variables(project, paths)),
         "commands": list(_commands(project, paths)),
-        "decisions": standing.recent_decisions(project, standing.open_discussions(project)),
         **{name: [f"`{path}`" for path in _matching(paths, names)] for name, names in TELLING_FILES.items()},
     }
     bullets = {
         name: "\n".join(f"- {standing.line(fact)}" for fact in each[:MOST_LINES]) for name, each in lists.items()
     }
+    decisions = standing.recent_decisions(project, standing.open_discussions(project))
+    bullets["decisions"] = "\n".join(f"- {decision}" for decision in decisions[:MOST_LINES])
     return {**bullets, "overview": _overview(project, paths)}
 
 
@@ -110,7 +111,8 @@ def _stacks(project: Path, paths: list[PurePosixPath]) -> Iterator[str]:
     for path in _matching(paths, " ".join(MANIFESTS)):
         language = next(name for pattern, name in MANIFESTS.items() if fnmatch(path.name.lower(), pattern.lower()))
         libraries = _named(f"{FRONT_END}|{BACK_END}|{LIBRARIES}", _read(project, path))
-        yield f"`{path}`: {language}{' with ' * bool(libraries)}{', '.join(libraries)}"
+        stack = f"{language} with {', '.join(libraries)}" if libraries else language
+        yield f"`{path}`: {stack}"
 
 
 def _overview(project: Path, paths: list[PurePosixPath]) -> str:

@@ -30,6 +30,7 @@ OTHER_NAMES = {
 }
 CONTEXT = "Session Context"
 NOTHING = "None recorded."
+QUOTED_RECORD = re.compile(r"^(- (?:(?:Recorded|Open): .*|(?:Decision|Open question): .*\)))$", re.MULTILINE)
 PRIVATE = 0o600
 RESUMABLE_DAYS = 14
 
@@ -75,7 +76,13 @@ def render(handover: Handover) -> str:
     fields = [f"**{name.capitalize()}**: {markdown.one_line(text)}" for name, text in handover.fields.items() if text]
     sections = {**dict.fromkeys(SECTIONS, ""), **handover.sections}
     parts = [f"## {name}\n\n{markdown.nested(body.strip(), 2) or NOTHING}" for name, body in sections.items()]
-    return redact.secrets("\n\n".join(filter(None, [f"# {handover.title}", "\n".join(fields), *parts]))) + "\n"
+    return without_secrets("\n\n".join(filter(None, [f"# {handover.title}", "\n".join(fields), *parts]))) + "\n"
+
+
+def without_secrets(text: str) -> str:
+    """A line that quotes a record loses only what the record would, or the next session would misread the decision."""
+    pieces = QUOTED_RECORD.split(redact.known_keys(text))
+    return "".join(piece if QUOTED_RECORD.fullmatch(piece) else redact.secrets(piece) for piece in pieces)
 
 
 def read(path: Path) -> Handover:

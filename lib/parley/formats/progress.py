@@ -102,10 +102,10 @@ def read_text(file: Path) -> tuple[str, str]:
     except Refusal as refusal:
         if file.exists() and file.stat().st_size > files.SIZE_LIMIT:
             raise
-        fault = str(refusal).partition(";")[0]
+        fault = f"{refusal.path}: {refusal.problem}" if refusal.path else refusal.problem
     if file.exists() and spare(file).is_file() and not spare(file).is_symlink():
         return files.read_text(spare(file)), fault
-    raise Refusal(f"{fault}, and there is no earlier copy; save the state again")
+    raise Refusal(f"{fault}, and there is no earlier copy", "save the state again")
 
 
 def read(file: Path) -> Progress:
@@ -120,15 +120,15 @@ def read_own(project: Path, session: str, skills: Container[str]) -> Progress | 
     saved = read(file)
     if saved.skill not in skills:
         owner = markdown.one_line(saved.field("Skill"), 40) or "an unnamed skill"
-        raise Refusal(f"{places.shown(file)} belongs to {owner}; finish that, or run `parley save-progress --done`")
+        raise Refusal(f"it belongs to {owner}", "finish that, or run `parley save-progress --done`", path=places.shown(file))
     return saved
 
 
 def write(project: Path, session: str, progress: Progress) -> Path:
-    """Save a session's whole state, without secrets and hidden from git."""
-    file, text = path(project, session), redact.secrets(render(progress))
+    """Save a session's whole state, without keys and hidden from git."""
+    file, text = path(project, session), redact.known_keys(render(progress))
     if len(text.encode(errors="replace")) > files.SIZE_LIMIT:
-        raise Refusal(f"{file} would be larger than the limit of {files.SIZE_LIMIT // 1024} KB; shorten the notes")
+        raise Refusal(f"it would be larger than the limit of {files.SIZE_LIMIT // 1024} KB", "shorten the notes", path=file)
     git.ignore(project, file.parent, ".cpm-progress*")
     with files.locked(file.parent):
         if file.is_file():
@@ -156,11 +156,11 @@ def adopt(project: Path, session: str, owner: str, *, confirmed: bool = False) -
         return new
     with files.locked(project):
         if not old.is_file():
-            raise Refusal(f"{old} does not exist; `parley session-context` names the progress files")
+            raise Refusal("it does not exist", "`parley session-context` names the progress files", path=old)
         if new.exists():
-            raise Refusal(f"this session already has {new}; finish that work first")
+            raise Refusal(f"this session already has {new}", "finish that work first")
         if not confirmed and idle_hours(old) < LIVE_HOURS:
-            raise Refusal(f"{old} was saved recently, so its session may be open; ask the user, then add --confirmed")
+            raise Refusal("it was saved recently, so its session may be open", "ask the user, then add --confirmed", path=old)
         write(project, session, read(old))
         old.replace(adopted(old))
         adopted(old).touch()

@@ -59,10 +59,10 @@ class Cast:
         for test, pool in (*product(tests, (here, self.roster)), *product(tests, (guests,))):
             found = [agent for agent in pool if wanted and test(agent)]
             if len(found) > 1:
-                raise Refusal(f"'{words}' could be {_listed(found)}; ask the user which one")
+                raise Refusal(f"'{words}' could be {_listed(found)}", "ask the user which one")
             if found:
                 return found[0].display_name
-        raise Refusal(f"nobody is called '{words}'; choose from {_listed(self.roster)}, or see `parley room roster`")
+        raise Refusal(f"nobody is called '{words}'", f"choose from {_listed(self.roster)}, or see `parley room roster`")
 
 
 def _describes(wanted: str, agent: Agent) -> bool:

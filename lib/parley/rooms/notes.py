@@ -23,9 +23,9 @@ def add(highlights: str, note: str, key_of: Callable[[str], str] = str) -> tuple
     key_of turns the place of another record's decision into the key to store.
     """
     if len(note) > NOTE_LIMIT:
-        raise Refusal(f"the note is longer than the limit of {NOTE_LIMIT:,} characters; give it in parts")
+        raise Refusal(f"the note is longer than the limit of {NOTE_LIMIT:,} characters", "give it in parts")
     filed = []
-    for heading, text in _entries(redact.secrets(note)):
+    for heading, text in _entries(redact.known_keys(note)):
         if heading in (DECISIONS, QUESTIONS):
             highlights, item = _add_numbered(highlights, heading, text, key_of)
             filed.append(item)
@@ -42,7 +42,7 @@ def _refuse_revivals(highlights: str, filed: list[record.Item]) -> None:
     for item in filed:
         if (successor := successors.get(item.id, item.id)) not in noted:
             remedy = f"leave it out, or add `Replaces: {successor}` to return to it"
-            raise Refusal(f"the note repeats {item.id}, which {successor} replaced; {remedy}")
+            raise Refusal(f"the note repeats {item.id}, which {successor} replaced", remedy)
 
 
 def _entries(note: str) -> list[tuple[str, str]]:
@@ -90,22 +90,21 @@ def _add_numbered(highlights: str, heading: str, text: str, key_of: Callable[[st
     for name, value in details:
         if name == "replaces" and record.ELSEWHERE.search(value):
             if heading == QUESTIONS:
-                raise Refusal(f"a question cannot replace {markdown.one_line(value)}; note that once it is decided")
+                raise Refusal(f"a question cannot replace {markdown.one_line(value)}", "note that once it is decided")
             value = markdown.inline(key_of(markdown.plain(value).rstrip(".。")))
         nested += f"\n- {name.title()}: {value}"
     bullet = _bullet(f"**{label} {letter}{number}**: {statement}{nested}")
     new = next((item for found in record.items(bullet) for item in found), None)
     if new is None or not statement:
-        raise Refusal(f"the note '{label}: {markdown.one_line(text, 40)}' states nothing; complete it or leave it out")
+        raise Refusal(f"the note '{label}: {markdown.one_line(text, 40)}' states nothing", "complete it or leave it out")
     for item in known:
         if item.id.startswith(letter) and item.text == new.text:
             return highlights, item
     lines, numbered = highlights.split("\n"), {item.id: item for item in known if item.id}
     for old in new.replaces:
         if old not in numbered:
-            raise Refusal(
-                f"the note replaces {old}, but the room has {', '.join(numbered) or 'no such item'}; correct it"
-            )
+            held = ", ".join(numbered) or "no such item"
+            raise Refusal(f"the note replaces {old}, but the room has {held}", "correct it")
         at = numbered[old].line - 1
         verb = "answered" if old.startswith("Q") and letter == "D" else "replaced"
         lines[at] = lines[at].replace(f" {old}**:", f" {old}** ({verb} by {new.id}):", 1)

@@ -21,6 +21,7 @@ class Room:
     participants: list[str] = field(default_factory=list)  # Everyone who took part, the dismissed too.
     turns: list[list[str]] = field(default_factory=list)  # A party's latest voices, oldest first.
     highlights: str = ""
+    closing: bool = False  # A close began, so its record may exist already.
 
     def invite(self, name: str) -> str:
         if name in self.present:
@@ -43,7 +44,7 @@ class Room:
 
     def give_lead(self, name: str) -> str:
         if self.skill == "party" and name != USER:
-            raise Refusal("the user leads a party; `parley room open --skill consult AGENT` makes it a consultation")
+            raise Refusal("the user leads a party", "`parley room open --skill consult AGENT` makes it a consultation")
         self.lead, self.proposed = name, ""
         if name == USER:
             return "The user leads."
@@ -52,15 +53,15 @@ class Room:
 
     def propose(self, name: str) -> str:
         if self.lead == USER:
-            raise Refusal("only a leading agent can propose a handover; if the user asked, run `parley room lead`")
+            raise Refusal("only a leading agent can propose a handover", "if the user asked, run `parley room lead`")
         if name == self.lead:
-            raise Refusal(f"{name} already leads; propose someone else")
+            raise Refusal(f"{name} already leads", "propose someone else")
         self.proposed = name
         return f"{self.lead} offers the lead to {name}. Nothing changes until the user agrees."
 
     def answer_proposal(self, agreed: bool) -> str:
         if not self.proposed:
-            raise Refusal("no handover is waiting; `parley room lead AGENT` gives the lead directly")
+            raise Refusal("no handover is waiting", "`parley room lead AGENT` gives the lead directly")
         return self.give_lead(self.proposed if agreed else self.lead)
 
     def speaking_order(self, roster: list[str]) -> list[str]:
@@ -71,7 +72,7 @@ class Room:
     def consult_voices(self, roster: list[str], addressed: list[str]) -> list[str]:
         """Everyone while the user leads. Under an agent's lead, the others speak only when addressed."""
         if absent := [name for name in addressed if name not in self.present]:
-            raise Refusal(f"{absent[0]} is not in the room; ask the user whether to invite them")
+            raise Refusal(f"{absent[0]} is not in the room", "ask the user whether to invite them")
         order = self.speaking_order(roster)
         if self.lead == USER:
             return order
@@ -82,13 +83,16 @@ class Room:
         for name in addressed:
             self.invite(name)
         voices = list(dict.fromkeys(addressed))
-        previous, before = [*reversed(self.turns), [], []][:2]
+        previous = self.turns[-1] if self.turns else []
+        before = self.turns[-2] if len(self.turns) > 1 else []
         for name in relevant:
             rests = name in previous and name in before
             if name in self.present and name not in voices and not rests and len(voices) < MOST_VOICES:
                 voices.append(name)
         waiting = sorted((name for name in self.present if name not in voices), key=self._last_heard)
-        if voices and set(voices) <= set(previous) and waiting and waiting[0] not in previous:
+        only_repeats = bool(voices) and set(voices) <= set(previous)
+        new_voice_waits = bool(waiting) and waiting[0] not in previous
+        if only_repeats and new_voice_waits:
             if len(voices) == MOST_VOICES and voices[-1] not in addressed:
                 voices.pop()
             if len(voices) < MOST_VOICES:

@@ -7,7 +7,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from parley import Refusal, cli, markdown, places, redact
+from parley import Refusal, cli, files, markdown, places, redact
 from parley.formats import numbered, progress, record
 from parley.formats.roster import USER
 from parley.rooms.notes import THREAD
@@ -35,6 +35,7 @@ def elsewhere(project: Path, session: str) -> list[str]:
 
 def from_progress(saved: progress.Progress) -> Room:
     room = Room(saved.skill, saved.field("Topic"), proposed=saved.field("Proposed lead"))
+    room.closing = bool(saved.field("Closing"))
     listed = saved.field("Active agents") or saved.field("Agents loaded")
     counted = re.match(r"(?i)(all|\d+)\b", listed) and not saved.field("Participants")  # By an earlier tool.
     room.present = [] if counted else _names(listed)
@@ -66,6 +67,8 @@ def to_progress(room: Room, session: str) -> progress.Progress:
     if room.proposed:
         fields["Proposed lead"] = room.proposed
     fields["Participants"] = ", ".join(room.participants)
+    if room.closing:
+        fields["Closing"] = "begun"
     turns = "\n".join(f"- {', '.join(turn)}" for turn in room.turns)
     option = f" --session {places.session_name(session)}" if session else ""
     action = f"Run `{places.COMMAND} room show{option}` for the personas and who speaks, then continue the thread."
@@ -77,16 +80,37 @@ def save(project: Path, session: str, room: Room) -> Path:
     return progress.write(project, session, to_progress(room, session))
 
 
-def write_record(project: Path, room: Room) -> Path:
+def write_record(project: Path, session: str, room: Room) -> Path:
+    """Repeating a close that was cut short completes the same record."""
     agents = list(dict.fromkeys(room.participants or _mentioned(room.present, room.highlights)))
-    topic = redact.secrets(room.topic) or f"Conversation with {', '.join(agents) or 'the team'}"
+    topic = redact.known_keys(room.topic) or f"Conversation with {', '.join(agents) or 'the team'}"
     # The talk has usually moved on since the thread was last noted.
     highlights = re.sub(rf"(?m)^### {THREAD}$", "### Thread when last noted", room.highlights)
     text = record.render(topic, time.strftime("%Y-%m-%d"), agents, highlights)
-    written = numbered.create(project, record.FOLDER, "discussion", topic, text)
+    written = _record_of_earlier_close(project, topic, text) if room.closing else None
+    if written:
+        files.edit(written, text)
+    else:
+        room.closing = True
+        save(project, session, room)
+        written = numbered.create(project, record.FOLDER, "discussion", topic, text)
     for key in {key for item in record.parse(text).decisions for key in item.overturns}:
         _link_back(project, key, written)
     return written
+
+
+def _record_of_earlier_close(project: Path, topic: str, text: str) -> Path | None:
+    """The newest record on this topic, if the text says all that it does."""
+    ending = f"-discussion-{markdown.slug(topic, 'untitled')}.md"
+    namesakes = [path for path in numbered.existing(project, record.FOLDER) if path.name.endswith(ending)]
+    if not namesakes:
+        return None
+    newest = max(namesakes, key=lambda path: numbered.number(path.name, "discussion"))
+    with suppress(Refusal):
+        lacking = set(files.read_text(newest).split("\n")) - set(text.split("\n"))
+        if all(line.startswith(("**Date**:", "**Agents**:")) for line in lacking):
+            return newest
+    return None
 
 
 def earlier_key(project: Path, place: str) -> str:
@@ -95,7 +119,7 @@ def earlier_key(project: Path, place: str) -> str:
 
     if entry := supersession.at(project, place.strip("[]")):
         return entry.key
-    raise Refusal(f"the note replaces {place}, which is no single decision; leave that out, or {supersession.REMEDY}")
+    raise Refusal(f"the note replaces {place}, which is no single decision", f"leave that out, or {supersession.REMEDY}")
 
 
 def _link_back(project: Path, key: str, written: Path) -> None:

@@ -52,7 +52,9 @@ def _votes(council: Summary) -> Iterator[str]:
 def _seat(council: Summary, member: Member, as_html: Render) -> str:
     moved = member.vote_before and member.vote_after and member.vote_before != member.vote_after
     vote = member.vote_after or member.vote_before
-    votes = f"{_letter(council, member.vote_before)} → " * bool(moved) + (_letter(council, vote) if vote else "")
+    votes = _letter(council, vote) if vote else ""
+    if moved:
+        votes = f"{_letter(council, member.vote_before)} → {votes}"
     parts = [f'<h4>{escape(member.name)} <span class="vote">{votes}</span></h4>']
     stated = markdown.section(member.position, "Position", "Core Recommendation")
     parts.append(f"<p>{escape(prose.gist(stated.body if stated else member.position, 170))}</p>")
