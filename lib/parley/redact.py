@@ -1,6 +1,6 @@
 """Taking keys, tokens, passwords and private keys out of text before it is stored or sent.
 
-`secrets` is for transcripts, recaps and traces. It also goes by the name beside a value, and so takes some ordinary words.
+`secrets` is for transcripts, recaps and traces. It also goes by the name beside a value, so it can take plain words.
 `known_keys` is for words meant for a record, which may be the only copy. It goes by shape alone.
 """
 
@@ -73,7 +73,9 @@ def notice(*texts: str) -> str:
     count = sum(known_keys(text).count(MARK) - text.count(MARK) for text in texts)
     if count <= 0:
         return ""
-    what = "1 value has the shape of a key and was" if count == 1 else f"{count} values have the shape of a key and were"
+    what = (
+        "1 value has the shape of a key and was" if count == 1 else f"{count} values have the shape of a key and were"
+    )
     return f"{what} saved as {MARK}. Tell the user."
 
 

@@ -111,9 +111,25 @@ def open_questions(under_way: list[Discussion]) -> list[str]:
 
 
 def _logged(project: Path) -> list[LoggedDecision]:
+    """The whole repository's log, with paths that start at the project, as all others in a handover do."""
     from parley.decisions import index  # Slow to import, and most session starts quote no decision.
 
-    return index.decisions(project)
+    top = places.repository(project)
+    entries = index.decisions(top)
+    if top == project:
+        return entries
+
+    def from_project(path: str) -> str:
+        return os.path.relpath(top / path, project)
+
+    return [
+        entry._replace(
+            key=from_project(entry.key),
+            path=from_project(entry.path),
+            superseded_by=[from_project(key) for key in entry.superseded_by],
+        )
+        for entry in entries
+    ]
 
 
 def _statement(entry: LoggedDecision) -> str:

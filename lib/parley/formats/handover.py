@@ -65,7 +65,7 @@ def parse(text: str) -> Handover:
     lines = text.split("\n")
     sections: dict[str, str] = {}
     for part, end in zip(parts, [*(each.start for each in parts[1:]), len(lines)]):
-        name, body = _own_name(part.title), "\n".join(lines[part.start + 1 : end]).strip("\n")
+        name, body = _own_name(part.title), "\n".join(lines[part.body_start : end]).strip("\n")
         sections[name] = f"{sections.get(name, '')}\n\n{body}".strip()
     head = "\n".join(lines[:first]) if parts else text
     return Handover(markdown.title(head), markdown.fields(head), sections, head)

@@ -102,7 +102,7 @@ def read_text(file: Path) -> tuple[str, str]:
     except Refusal as refusal:
         if file.exists() and file.stat().st_size > files.SIZE_LIMIT:
             raise
-        fault = f"{refusal.path}: {refusal.problem}" if refusal.path else refusal.problem
+        fault = f"{file}: {refusal.problem}"
     if file.exists() and spare(file).is_file() and not spare(file).is_symlink():
         return files.read_text(spare(file)), fault
     raise Refusal(f"{fault}, and there is no earlier copy", "save the state again")
@@ -120,7 +120,9 @@ def read_own(project: Path, session: str, skills: Container[str]) -> Progress | 
     saved = read(file)
     if saved.skill not in skills:
         owner = markdown.one_line(saved.field("Skill"), 40) or "an unnamed skill"
-        raise Refusal(f"it belongs to {owner}", "finish that, or run `parley save-progress --done`", path=places.shown(file))
+        raise Refusal(
+            f"it belongs to {owner}", "finish that, or run `parley save-progress --done`", path=places.shown(file)
+        )
     return saved
 
 
@@ -128,7 +130,9 @@ def write(project: Path, session: str, progress: Progress) -> Path:
     """Save a session's whole state, without keys and hidden from git."""
     file, text = path(project, session), redact.known_keys(render(progress))
     if len(text.encode(errors="replace")) > files.SIZE_LIMIT:
-        raise Refusal(f"it would be larger than the limit of {files.SIZE_LIMIT // 1024} KB", "shorten the notes", path=file)
+        raise Refusal(
+            f"it would be larger than the limit of {files.SIZE_LIMIT // 1024} KB", "shorten the notes", path=file
+        )
     git.ignore(project, file.parent, ".cpm-progress*")
     with files.locked(file.parent):
         if file.is_file():
@@ -160,7 +164,9 @@ def adopt(project: Path, session: str, owner: str, *, confirmed: bool = False) -
         if new.exists():
             raise Refusal(f"this session already has {new}", "finish that work first")
         if not confirmed and idle_hours(old) < LIVE_HOURS:
-            raise Refusal("it was saved recently, so its session may be open", "ask the user, then add --confirmed", path=old)
+            raise Refusal(
+                "it was saved recently, so its session may be open", "ask the user, then add --confirmed", path=old
+            )
         write(project, session, read(old))
         old.replace(adopted(old))
         adopted(old).touch()

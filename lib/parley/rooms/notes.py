@@ -69,9 +69,11 @@ def _blocks(note: str) -> Iterator[tuple[str, str]]:
         if not markdown.HEADING.match(line):
             start = bullet.start(2) if (bullet := markdown.BULLET.match(line)) else 0  # "1." ends no sentence.
             lines[index] = line[:start] + NEW_ENTRY.sub("\n\n", line[start:])
-    titles, starts = ["", *(part.title for part in parts)], [-1, *(part.start for part in parts), len(lines)]
-    for title, start, end in zip(titles, starts, starts[1:]):
-        name, text = markdown.key(title), "\n".join(lines[start + 1 : end]).strip("\n")
+    titles = ["", *(part.title for part in parts)]
+    starts = [0, *(part.body_start for part in parts)]
+    ends = [*(part.start for part in parts), len(lines)]
+    for title, start, end in zip(titles, starts, ends):
+        name, text = markdown.key(title), "\n".join(lines[start:end]).strip("\n")
         heading = DECISIONS if record.DECISION_HEADING.fullmatch(name) else POINTS
         heading = QUESTIONS if record.QUESTION_HEADING.fullmatch(name) else heading
         if title and heading == POINTS:
@@ -96,7 +98,9 @@ def _add_numbered(highlights: str, heading: str, text: str, key_of: Callable[[st
     bullet = _bullet(f"**{label} {letter}{number}**: {statement}{nested}")
     new = next((item for found in record.items(bullet) for item in found), None)
     if new is None or not statement:
-        raise Refusal(f"the note '{label}: {markdown.one_line(text, 40)}' states nothing", "complete it or leave it out")
+        raise Refusal(
+            f"the note '{label}: {markdown.one_line(text, 40)}' states nothing", "complete it or leave it out"
+        )
     for item in known:
         if item.id.startswith(letter) and item.text == new.text:
             return highlights, item

@@ -119,7 +119,9 @@ def earlier_key(project: Path, place: str) -> str:
 
     if entry := supersession.at(project, place.strip("[]")):
         return entry.key
-    raise Refusal(f"the note replaces {place}, which is no single decision", f"leave that out, or {supersession.REMEDY}")
+    raise Refusal(
+        f"the note replaces {place}, which is no single decision", f"leave that out, or {supersession.REMEDY}"
+    )
 
 
 def _link_back(project: Path, key: str, written: Path) -> None:
@@ -128,7 +130,7 @@ def _link_back(project: Path, key: str, written: Path) -> None:
 
     try:
         if entry := supersession.at(project, key):
-            supersession.mark(places.inside(project, entry.key), written)
+            supersession.mark(places.inside(places.repository(project), entry.key), written)
     except (Refusal, OSError) as error:
         cli.warn(f"{key} could not be marked as superseded: {error}")
 

@@ -10,7 +10,7 @@ from urllib.parse import unquote
 
 from parley import markdown
 from parley.decisions import prose
-from parley.decisions.entries import IN_FORCE, LoggedDecision, Reading
+from parley.decisions.entries import LoggedDecision, Reading
 from parley.site import council_card, safe_html
 
 SOURCE_NAMES = {
@@ -19,6 +19,7 @@ SOURCE_NAMES = {
     "council": "Council",
     "spec": "Spec",
     "adr": "ADR",
+    "design": "Design",
 }
 SHOWN_ELSEWHERE = {"status", "date", "related outline", "supersedes", "superseded by", "状态", "日期"}
 CHAIN_REACH = 4  # Generations each way, and decisions in each. The links lead on from there.
@@ -31,11 +32,9 @@ def anchor(key: str) -> str:
 
 def group(entry: LoggedDecision) -> str:
     """The filter that shows this decision."""
-    return (
-        "current"
-        if entry.status in IN_FORCE
-        else {"deprecated": "superseded", "deferred": "proposed"}.get(entry.status, entry.status)
-    )
+    if entry.in_force:
+        return "current"
+    return {"deprecated": "superseded", "deferred": "proposed"}.get(entry.status, entry.status)
 
 
 def _without_head(text: str) -> str:
@@ -69,10 +68,12 @@ class Cards:
         return f'<div class="prose">{safe_html.render(text, link, shift=2)}</div>'
 
     def card(self, reading: Reading) -> str:
-        lone = reading.source == "adr"
+        kind = SOURCE_NAMES.get(reading.source, reading.source.title())
+        is_one_decision = [entry.key for entry in reading.entries] == [reading.path]
+        classes = "card lone" if is_one_decision else "card"
         parts = [
-            f'<article class="card{" lone" * lone}" id="{anchor(f"{reading.path}/")}" data-source="{reading.source}">',
-            f'<header><p class="kind"><b>{SOURCE_NAMES[reading.source]}</b> <time>{reading.date}</time></p>',
+            f'<article class="{classes}" id="{anchor(f"{reading.path}/")}" data-source="{reading.source}">',
+            f'<header><p class="kind"><b>{kind}</b> <time>{reading.date}</time></p>',
             f"<h3>{escape(reading.title)}</h3></header>",
         ]
         document = reading.council.document if reading.council else reading.path
