@@ -346,12 +346,20 @@ def test_recall_quotes_only_what_is_in_force(box):
     assert "Charge yearly" in box.run("find-decisions", "--recall", "billing").stdout.splitlines()[1]
 
 
-def test_recall_passes_over_a_word_that_most_of_the_log_has(box):
-    for number in range(12):
-        decision(box, f"D{number:02}-x", f"Step {number}", "Do it.\n\n## Notes\n\nEach service needs it.")
-    decision(box, "D20-x", "Roles for services")
-    assert box.run("find-decisions", "--recall", "A service mesh").stdout == ""
-    assert "Roles for services" in box.run("find-decisions", "--recall", "Service roles in staging").stdout
+def test_recall_passes_over_one_word_in_the_prose_of_a_choice(box):
+    choice = "Every team gets a Grafana board of its own, and looks at it before and after each release."
+    decision(box, "D01-x", "Dashboards", choice)
+    assert box.run("find-decisions", "--recall", "Plan the team offsite").stdout == ""
+    for topic in ("Should we move to Grafana?", "Grafana alerts at a release"):
+        assert "Dashboards" in box.run("find-decisions", "--recall", topic).stdout
+
+
+def test_a_search_with_very_many_matches_gives_each_once(box):
+    items = "".join(f"- Decision: Rule {number}\n" for number in range(1100))
+    box.write("docs/discussions/01-discussion-x.md", f"# X\n\n{items}")
+    decision(box, "D01-a", "Fonts", "Serif.\n\n## Notes\n\nAs a rule.")
+    found = titles(box, "rule", "--limit", "0")
+    assert (len(found), len(set(found)), found[-1]) == (1101, 1101, "Fonts")
 
 
 def test_a_change_to_any_reader_starts_a_new_cache(tmp_path, monkeypatch):

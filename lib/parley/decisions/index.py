@@ -33,11 +33,11 @@ CREATE TABLE IF NOT EXISTS log (
 CREATE TABLE IF NOT EXISTS linked (age INTEGER PRIMARY KEY, path TEXT, fields TEXT);
 CREATE TABLE IF NOT EXISTS listing (age INTEGER PRIMARY KEY, status TEXT, source TEXT, line TEXT, json TEXT);
 CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (
-    title, gist, body, around, content = '', tokenize = 'porter unicode61'
+    title, options, gist, body, around, content = '', tokenize = 'porter unicode61'
 );
 CREATE VIRTUAL TABLE IF NOT EXISTS stems USING fts5vocab (words, row);
 """
-BM25 = "bm25(words, 4, 2, 1, 0.5)"  # A weight for each column of `words`.
+BM25 = "bm25(words, 4, 2, 2, 1, 0.5)"  # A weight for each column of `words`.
 MOST_LONGER_STEMS = 12
 
 
@@ -75,7 +75,7 @@ class Index:
         """The holders to read, and the paths to forget."""
         stamps = dict(self._database.execute("SELECT path, stamp FROM holders"))
         changed = []
-        for holder in discovery.holders:
+        for holder in discovery.records:
             if stamps.pop(holder.path, None) != stamp(holder):
                 changed.append(holder)
         return changed, list(stamps)
@@ -198,7 +198,7 @@ def ask(project: Path, question: Callable[[Index], Answer]) -> Answer:
             index.refresh(discovery)
             return question(index)
 
-    if discovery.holders:
+    if discovery.records:
         with suppress(OSError):
             cache = cache_path(project)
             try:

@@ -11,9 +11,12 @@ from parley.decisions import index, lineage, prose, readers, words
 from parley.decisions.entries import LoggedDecision, Reading, newest_first
 from parley.decisions.sources import RecordFiles
 
-ADD_WORDS = "INSERT INTO words (rowid, title, gist, body, around) VALUES (?, ?, ?, ?, ?)"
+ADD_WORDS = "INSERT INTO words (rowid, title, options, gist, body, around) VALUES (?, ?, ?, ?, ?, ?)"
 # The table keeps no copy of the text, so it must be told which words to take out.
-REMOVE_WORDS = "INSERT INTO words (words, rowid, title, gist, body, around) VALUES ('delete', ?, ?, ?, ?, ?)"
+REMOVE_WORDS = (
+    "INSERT INTO words (words, rowid, title, options, gist, body, around) VALUES ('delete', ?, ?, ?, ?, ?, ?)"
+)
+LONGEST_OPTION_NAME = 60  # A longer choice is prose, in which any one word says less.
 
 
 def update(database: Connection, project: Path, changed: list[RecordFiles], gone: list[str]) -> None:
@@ -26,11 +29,16 @@ def update(database: Connection, project: Path, changed: list[RecordFiles], gone
 
 def _columns(entry: LoggedDecision, text: str, around: str) -> list[str]:
     """From the most telling to the least."""
-    rejected = " ".join(prose.option_name(option)[:60] for option in entry.rejected)
-    gist = f"{entry.choice} {rejected} {entry.topic}"
+    options = [prose.option_name(option)[:LONGEST_OPTION_NAME] for option in entry.rejected]
+    options.append(entry.topic)
+    gist = ""
+    if len(entry.choice) <= LONGEST_OPTION_NAME:
+        options.append(entry.choice)
+    else:
+        gist = entry.choice
     title = " ".join([entry.title, *entry.keywords])
     body = f"{entry.label} {text}"
-    return [words.indexed(column) for column in (title, gist, body, around)]
+    return [words.indexed(column) for column in (title, " ".join(options), gist, body, around)]
 
 
 def _forget(database: Connection, path: str) -> None:

@@ -6,6 +6,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 from typing import NamedTuple
 
 from parley.decisions import lineage, words
@@ -20,6 +21,7 @@ FIRM = 0.499  # A match is weak below half of the full credit. Rounding must not
 
 SHORTEST_START = 5  # From this length a word stands for the longer ones that start with it.
 SHORTEST_START_IN_RECALL = 6
+RANKED_AT_ONCE = 1000  # BM25 is slow, so in a huge log those with most of the words are ranked first.
 NEAR_BEST = 0.5  # A recalled decision must score this share of the best one.
 
 
@@ -81,7 +83,7 @@ def _credits(index: Index, word: Spellings) -> dict[int, float]:
         (word.alike, IN_PASSING),
         (word.same, IN_PASSING),
         (f"body : ({word.same})", IN_BODY),
-        (f"{{title gist}} : ({word.same})", PROMINENT),
+        (f"{{title options gist}} : ({word.same})", PROMINENT),
     ]
     credits: dict[int, float] = {}
     for query, credit in places:
@@ -109,59 +111,79 @@ def _records_first(index: Index, ranking: list[tuple[int, float]]) -> Iterator[M
 
 
 def by_words(index: Index, question: str) -> Iterator[Found]:
-    """In the order of BM25, with outline lines behind records. The weak matches after the last firm one come last.
+    asked = [_spellings(index, word) for word in words.terms(question)]
+    coverage = _coverage(index.size(), [_credits(index, word) for word in asked])
+    query = _any_of(word.ranked for word in asked)
+    for batch in _batches(coverage):
+        firm = {number for number in batch if coverage[number] >= FIRM}
+        for match in _in_order(index, index.ranking(query, among=batch), firm):
+            yield Found(match, weak=match.number not in firm)
+
+
+def _batches(coverage: dict[int, float]) -> Iterator[list[int]]:
+    """The decisions with most of the question first. Equals stay together."""
+    batch: list[int] = []
+    for _, equals in groupby(sorted(coverage, key=coverage.__getitem__, reverse=True), key=coverage.__getitem__):
+        batch += equals
+        if len(batch) >= RANKED_AT_ONCE:
+            yield batch
+            batch = []
+    yield batch
+
+
+def _in_order(index: Index, ranking: list[tuple[int, float]], firm: set[int]) -> Iterator[Match]:
+    """Records down to the last firm one, then firm outline lines, then the other weak matches.
 
     A weak match that BM25 puts above a firm one stays there, since it is often the right record in other words.
     """
-    asked = [_spellings(index, word) for word in words.terms(question)]
-    coverage = _coverage(index.size(), [_credits(index, word) for word in asked])
-    if not coverage:
-        return
-    ranking = index.ranking(_any_of(word.ranked for word in asked))
     outline_lines = index.outline_lines()
-    firm = {number for number, share in coverage.items() if share >= FIRM}
     firm_records = firm - outline_lines
     last_firm_score = next((score for number, score in reversed(ranking) if number in firm_records), -math.inf)
     leading, trailing = [], []
     for number, score in ranking:
-        if number not in coverage:
-            continue  # Only SQLite's loose prefix found it.
         beats_a_firm_record = score < last_firm_score and number not in outline_lines  # Lower scores are better.
         if number in firm or beats_a_firm_record:
             leading.append((number, score))
         else:
             trailing.append((number, score))
-    for part in (leading, trailing):
-        for match in _records_first(index, part):
-            yield Found(match, weak=match.number not in firm)
+    yield from _records_first(index, leading)
+    yield from _records_first(index, trailing)
 
 
 def bearing_on(index: Index, topic: str) -> Iterator[Match]:
-    """Stricter than a search, since nobody asked. It takes two signs.
+    """Stricter than a search, since nobody asked: it takes two signs.
 
-    A word of the topic in a prominent place is one sign. It is two if it is in the title or is telling,
-    unless much of the log has it anyway, as with "service" in a log about hosting.
+    A word of the topic in a prominent place is one sign. It is two in the title, or if it is a telling word that
+    names an option. In the prose of a choice, a telling word is two only if the record has half of the topic's words.
     """
     asked = [_spellings(index, word, SHORTEST_START_IN_RECALL) for word in words.subjects(topic)]
     log_size = index.size()
+    words_held: Counter[int] = Counter()
+    for word in asked:
+        words_held.update(index.matching(word.same))
+    enough_words = min(len(asked), max(2, len(asked) / 2))
+
     signs: Counter[int] = Counter()
     credits_by_word = []
     for word in asked:
         in_title = index.matching(f"title : ({word.same})")
-        prominent = index.matching(f"{{title gist}} : ({word.same})")
+        prominent = index.matching(f"{{title options gist}} : ({word.same})")
+        signs.update(prominent)
+        signs.update(in_title)
         is_rare = len(prominent) <= max(3, log_size / 20)
         is_telling = len(asked) <= 2 or (is_rare and len(asked) <= 6)
-        is_commonplace = len(asked) > 1 and len(index.matching(word.same)) > max(10, log_size / 3)
-        signs.update(prominent)
-        if not is_commonplace:
-            signs.update(prominent if is_telling else in_title)
+        if is_telling:
+            signs.update(index.matching(f"options : ({word.same})"))
+            signs.update(number for number in prominent if words_held[number] >= enough_words)
         credits_by_word.append({**dict.fromkeys(prominent, IN_BODY), **dict.fromkeys(in_title, PROMINENT)})
+
     coverage = _coverage(log_size, credits_by_word)
     bearing = [number for number, count in signs.items() if count >= 2]
     least = NEAR_BEST * max((coverage[number] for number in bearing), default=0)
-    near_best = [number for number in bearing if coverage[number] >= least]
+    near_best = {number: coverage[number] for number in bearing if coverage[number] >= least}
     query = _any_of(word.ranked for word in asked)
-    return _records_first(index, index.ranking(query, among=near_best))
+    for batch in _batches(near_best):
+        yield from _records_first(index, index.ranking(query, among=batch))
 
 
 def naming(index: Index, path: str) -> list[Match]:
