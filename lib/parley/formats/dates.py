@@ -30,6 +30,12 @@ def iso(text: str, day_first: bool = False) -> str:
     return ""
 
 
+def around(text: str) -> tuple[str, str | None]:
+    """The text before its first date and after it; all of it and None if it has no date."""
+    first = min(_candidates(text, day_first=True), default=None)
+    return (text[: first[0]], text[first[1] :]) if first else (text, None)
+
+
 def masked(text: str, mark: str) -> str:
     """The text with a mark in place of each date."""
     done, pieces = 0, []

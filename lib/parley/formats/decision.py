@@ -6,9 +6,8 @@ import re
 from typing import NamedTuple
 
 from parley import markdown
-from parley.formats import dates, status_edits, vocabulary
+from parley.formats import dates, parts, status_edits, vocabulary
 from parley.formats.fields import Field, Fields
-from parley.formats.parts import labelled
 
 # Each part with the heading that Parley writes. The vocabulary has the others that it reads.
 PARTS = {"context": "Context", "options": "Options", "choice": "Decision", "reasons": "Reasons", "rejected": "Rejected"}
@@ -35,16 +34,6 @@ def number(name: str) -> int | None:
     """The number in a file name or label such as D02-x.md, 02-x.md or D2."""
     found = re.match(r"[Dd]?(\d{1,6})(?!\d|-\d\d-\d\d)", name)
     return int(found[1]) if found else None
-
-
-def parts(text: str) -> dict[str, str]:
-    """The body of each of PARTS that the text has."""
-    deepest_first = sorted(markdown.sections(text), key=lambda found: (-found.level, -found.start))
-    bodies = {vocabulary.bare(found.title): found.body for found in deepest_first if found.level > 1}
-    chosen = {
-        part: next((bodies[name] for name in vocabulary.words("section", part) if name in bodies), "") for part in PARTS
-    }
-    return {part: body.strip().removesuffix("---").strip() for part, body in chosen.items() if body.strip()}
 
 
 def split_draft(text: str) -> tuple[dict[str, str], str]:
@@ -92,7 +81,7 @@ def read(text: str) -> Decision:
     fields = Fields(markdown.uniform(text))
     standing = fields.standing()
     written_status = fields.value("status").split("\n")[0].strip()
-    return of_parts(parts(fields.body) or labelled(fields.body))._replace(
+    return of_parts(parts.read(fields.body))._replace(
         title=markdown.plain(unlabelled(markdown.title(fields.body) or fields.value("title"))),
         status="confirmed" if standing.status in ("", "accepted") else standing.status,
         written_status="" if written_status == CONFIRMED else written_status,

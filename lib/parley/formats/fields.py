@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 from parley import markdown, yamltext
@@ -14,6 +15,7 @@ LABELLED = re.compile(
 )
 SIDE_BY_SIDE = re.compile(r"(?:\s[|·•]|<br ?/?>|[.,;]|\s(?=\s\*\*|\*\*))\s*(?=[*_]{0,2}(\w[\w -]{0,24})[*_]{0,2}[:：])")
 ORDINARY_WORDS = ("state", "current status", "zustand", "etat", "situacao")  # As headings, not always a status.
+MOST_FIELDS, MOST_HEAD_LINES = 100, 500  # These keep a huge file quick to read.
 NO_VALUE = ("", "none", "n a", "na", "null", "nil", "no", "无", "なし")
 
 
@@ -45,10 +47,20 @@ class Fields:
         # Below some headings, Status and Date speak of something else, such as one option.
         skip_until = 0
         for section, own_end in zip(below, [*(each.start for each in below[1:]), len(self._lines)]):
-            if section.start >= skip_until:
+            if section.start >= skip_until and len(self.all) < MOST_FIELDS:
                 self.all += self._in_section(section, own_end)
                 if self._is_about_something_else(section):
                     skip_until = section.end
+
+        self.all += self._in_foot()
+
+    def _in_foot(self) -> list[Field]:
+        """Fields below a closing rule, where the head lacks them."""
+        rule = max((at for at, line in self._visible.items() if line.strip() == "---"), default=0)
+        if not self.sections or rule < max(self.head_end, self.sections[-1].start):
+            return []
+        found = self._in_lines(rule + 1, len(self._lines))
+        return [field for field in found if field.name in ("status", "date") and not self.named(field.name)]
 
     def _is_about_something_else(self, section: markdown.Section) -> bool:
         if vocabulary.field(section.title) or section.level == 1:
@@ -65,20 +77,21 @@ class Fields:
     def _in_front_matter(self) -> Iterator[Field]:
         """Line by line, so that invalid YAML still opens and checking needs no PyYAML."""
         first_line = next((at for at, line in enumerate(self._lines) if line.strip()), 0) + 1
-        entry = r"(?m)^[ \t]{0,4}([^\s:#-][^:：\n]{0,40})[:：]"
-        for found in re.finditer(entry, self._front):
-            indent = len(found[0]) - len(found[0].lstrip())
-            name = vocabulary.field(found[1])
-            before = self._front[: found.start()]
-            if not name or (indent and not re.search(r"(?m)^(?:metadata|meta|adr|extra):\n(?:\s.*\n)*\Z", before)):
+        lines, parent = self._front.split("\n")[:MOST_HEAD_LINES], ""
+        for at, line in enumerate(lines):
+            found = re.match(r"([ \t]{0,4})([^\s:#-][^:：]{0,40})[:：](.*)", line)
+            if not found:
                 continue
-            deeper = re.match(rf".*(?:\n(?:[ \t]{{{indent + 1},}}|[ \t]*- ).*)*", self._front[found.end() :])
-            lines = (deeper[0] if deeper else "").split("\n")
-            value = "\n".join(_unquoted(line) for line in lines).strip()
-            yield Field(name, found[1], value, first_line + before.count("\n"), "front matter")
+            indent, label, value = found.groups()
+            parent = parent if indent else label
+            name = vocabulary.field(label)
+            if name and (not indent or parent in ("metadata", "meta", "adr", "extra")):
+                deeper = re.compile(rf"[ \t]{{{len(indent) + 1}}}|[ \t]*- ")
+                written = [value, *takewhile(deeper.match, lines[at + 1 :])]
+                yield Field(name, label, "\n".join(map(_unquoted, written)).strip(), first_line + at, "front matter")
 
     def _in_lines(self, start: int, end: int) -> Iterator[Field]:
-        for at in range(start, end):
+        for at in range(start, min(end, start + MOST_HEAD_LINES)):
             line = self._visible.get(at, "")
             if markdown.is_rule(line):
                 yield from self._in_columns(at)
@@ -122,14 +135,15 @@ class Fields:
         return found
 
     def _in_columns(self, rule: int) -> Iterator[Field]:
-        """A table whose header names the fields. Of several rows the last is the latest."""
+        """A table whose header names the fields: one row, or a dated history whose last row is the latest."""
         header, last = _row(self._visible.get(rule - 1, "")), rule
-        while _row(self._visible.get(last + 1, "")):
+        while last < rule + MOST_FIELDS and _row(self._visible.get(last + 1, "")):
             last += 1
         if last > rule and header and (len(header) > 2 or _is_known(header[-1])):
-            is_index = last > rule + 1 and {"title", "number"} & set(map(vocabulary.field, header))
+            names = set(map(vocabulary.field, header))
+            is_own = last == rule + 1 or ("date" in names and not names & {"title", "number"})
             for label, value in zip(header, _row(self._lines[last])):
-                if (name := vocabulary.field(label)) and not is_index:
+                if (name := vocabulary.field(label)) and is_own:
                     yield Field(name, label, value, last, "cell")
 
     def _in_section(self, section: markdown.Section, own_end: int) -> Iterator[Field]:
@@ -171,8 +185,8 @@ class Fields:
         more = statuses.read_links("\n\n".join(claims))
         status = own.status
         if status in ("", "accepted") and more.superseded_by:
-            said = statuses.read("\n\n".join(claims)).status
-            status = said if said == "partially superseded" or not status else status
+            is_partial = "partially superseded" in (statuses.read(claim).status for claim in claims)
+            status = "partially superseded" if is_partial else status or "superseded"
         return statuses.Standing(
             status or ("unknown" if self.named("status") else ""),
             tuple(dict.fromkeys(own.supersedes + more.supersedes)),

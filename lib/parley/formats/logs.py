@@ -15,11 +15,12 @@ LABEL = re.compile(
     r"[\W_]{0,4}(?P<label>(?:[A-Z]{1,10}-)?(?:(?i:ADR)|DEC|DR|AD|DD|TD|D)[-_ ]?#?\d{1,6}[a-z]?|[A-Z]{1,6}-\d{3,6})"
     r"(?![\w-]|\.\d)[\]*_\s]*[-–—.:：·|)]?[*\s]*"
 )
-COUNTER = r"^(?:\d{1,3}(?:\.\d{1,3})*[.):]\s*|\d{1,3}(?:\.\d{1,3})+\s+|#?\d{1,4}\s[-–—]\s)"
+COUNTER = r"^(?:\d{1,3}(?:\.\d{1,3})+[.):]?\s+|\d{1,3}[.):](?!\d)\s*|#?\d{1,4}\s[-–—]\s)"
 SEPARATOR = r"\s?[:：]\s*|\s[-–—]+\s"
 ASIDE = re.compile(
     r"(?:how to|about|template|format|legend|index|table of contents|contents|overview|introduction|purpose|usage|"
     r"conventions?|notes?|see also|open questions?|questions|next steps|risks?|goals?|non goals|appendix|"
+    r"constitution check|"
     r"(?:option|alt|alternative)s?)(?: .*)?|.* template"
 )
 PLACEHOLDER = re.compile(r"(?i)\b(?:ADR|D|DEC)-?(?:X{2,}|N{3,})\b|YYYY|^[\[<{].*[\]>}]$")
@@ -58,8 +59,9 @@ def _heading(written: str) -> Heading:
     text = re.sub(r"\s*\{#[^{}]*\}|<a [^<>]*>|</a>", "", written[:1000])
     status = "deprecated" if re.match(r"[^~]{0,20}~~.+~~", text) else ""
     text, date = markdown.plain(text), ""
-    if opening := re.match(r"[\W_]{0,3}¤[\])]?\s*[-–—:：|·,]?\s*", dates.masked(text, "¤")):
-        date, text = dates.iso(text), text[len(text) - _rest_length(text, opening.end()) :]
+    before, after = dates.around(text)
+    if after is not None and re.fullmatch(r"[\W_]{0,3}", before):
+        date, text = dates.iso(text), re.sub(r"^[\])]?\s*[-–—:：|·,]?\s*", "", after)
     label = LABEL.match(text)
     text = text[label.end() :] if label else re.sub(COUNTER, "", text)
     while last := re.search(r"\s*(?:[(（\[]([^()（）\[\]]+)[)）\]]|\s[-–—|]\s([^-–—|]+(?:-\d[^–—|]*)?))$", text):
@@ -72,13 +74,6 @@ def _heading(written: str) -> Heading:
     name, *rest = re.split(SEPARATOR, text, maxsplit=1)
     says_decision = bool(rest) and vocabulary.section(re.sub(r"\s*#?\d+$", "", name)) == "choice"
     return Heading(rest[0] if says_decision else text, label["label"] if label else "", date, status, says_decision)
-
-
-def _rest_length(text: str, masked_start: int) -> int:
-    """How much of the text follows a place in its masked form that is just past its first date."""
-    masked = dates.masked(text, "¤")
-    tail = masked[masked_start:].partition("¤")[0]
-    return len(text) - text.find(tail, masked_start) if tail else 0
 
 
 def _entry(heading: Heading, body: str, line: int, group: Heading) -> Entry:
@@ -213,8 +208,18 @@ class _Outline:
             while end < limit and self.headings[section.start].label and self._is_part(by_start[end]):
                 end = by_start[end].end
             body = "\n".join(self.lines[section.start + 1 : min(end, limit)]).strip("\n")
-            found.append(_entry(self.headings[section.start], body, section.start, self._group(section)))
+            found.append(_entry(self._with_topic(section), body, section.start, self._group(section)))
         return found
+
+    def _with_topic(self, section: markdown.Section) -> Heading:
+        """Under "## Storage", the only "### Decision: SQLite" is titled "Storage: SQLite"."""
+        heading, parent = self.headings[section.start], next(reversed(self.above[section.start]), None)
+        if not heading.says_decision or parent is None or parent is self.title or holds_decisions(parent.title):
+            return heading
+        topic = self.headings[parent.start].title
+        is_only = sum(self.headings[each.start].says_decision for each in self.children[parent.start]) == 1
+        is_topic = topic and not self._is_part(parent) and not statuses.is_only_status(topic)
+        return heading._replace(title=f"{topic}: {heading.title}") if is_only and is_topic else heading
 
     def in_bodies(self, anywhere: bool) -> list[Entry]:
         """Table rows, else list items and bold leads: anywhere in a log, else under a heading such as Decisions."""

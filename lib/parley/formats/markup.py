@@ -151,6 +151,8 @@ def _from_asciidoc(lines: list[str]) -> list[str]:
             out.append("")
         elif re.fullmatch(r"//.*|\[[^\]]*\]\]?|[=*_]{4,}|\+|--|(?:include|ifn?def|endif|toc|image)::.*", line):
             out.append("")
+        elif len(out) < 4 and (revision := re.fullmatch(r"v?\d[\w.]*, ([^:]+)(?::.*)?", line)):
+            out.append(f"revdate: {revision[1]}")
         elif in_table:
             _add_asciidoc_cells(out, re.sub(r"^[ahs]\|", "|", _asciidoc_inline(line, attributes)))
         else:

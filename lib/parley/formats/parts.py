@@ -18,6 +18,8 @@ Y_STATEMENT = re.compile(
 def read(text: str) -> dict[str, str]:
     """Each key of vocabulary.SECTIONS that the text, in markdown.uniform()'s spelling, has."""
     found = {**_in_y_statement(text), **labelled(text), **_under_headings(text)}
+    if found.get("choice", "").startswith('Chosen option: "[option 1]"'):
+        del found["choice"]  # MADR's template, not yet filled in.
     return {part: body.strip().removesuffix("---").strip() for part, body in found.items()}
 
 
@@ -73,6 +75,6 @@ def _label(line: str) -> tuple[str, str]:
 def _in_y_statement(text: str) -> dict[str, str]:
     if "context of" not in text.lower():
         return {}
-    sentence = re.sub(r"(?m)^\s*(?:[-*>] )+|\*\*|__", "", text[:20_000])
+    sentence = re.sub(r"(?m)^\s*(?:[-*>] )+|\*\*|__", "", text[:6000])
     found = Y_STATEMENT.search(" ".join(sentence.split()))
     return {part: words for part, words in found.groupdict().items() if words} if found else {}

@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import cache
+from itertools import zip_longest
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -40,6 +41,7 @@ class Standing(NamedTuple):
 class Clause(NamedTuple):
     words: str  # Folded, and without the fillers that open it.
     references: list[str]
+    is_label: bool  # Of a remark, as in "Rejected: Redis".
 
     @property
     def in_part(self) -> bool:
@@ -148,8 +150,9 @@ def _sentences(line: str) -> Iterator[list[Clause]]:
     line = re.sub(ARROW, ", ", dates.masked(line, f" {DATE} "))
     remaining = iter(references)
     for sentence in re.split(SENTENCE_END, line):
-        clauses = []
-        for text in re.split(CLAUSE_END, sentence):
+        clauses: list[Clause] = []
+        texts = re.split(f"({CLAUSE_END})", sentence)
+        for text, mark, following in zip_longest(texts[::2], texts[1::2], texts[2::2], fillvalue=""):
             pieces = re.split(f"([{REFERENCE}{DATE}])", text)
             folded = (piece if piece in (REFERENCE, DATE) else vocabulary.fold(piece) for piece in pieces)
             words = re.sub(rf"^(?:(?:{_any('grammar', 'filler')}|{DATE}) ?)+", "", " ".join(filter(None, folded)))
@@ -157,7 +160,9 @@ def _sentences(line: str) -> Iterator[list[Clause]]:
             if clauses and words and re.match(r"\s*(?:is|was|has)\b", text):
                 words = f"remark {words}"
             if words:
-                clauses.append(Clause(words, [next(remaining, "") for _ in range(text.count(REFERENCE))]))
+                named = [next(remaining, "") for _ in range(text.count(REFERENCE))]
+                is_label = mark in (":", "：") and bool(re.match(r"[\s*_]*[^\W\d_]", following))
+                clauses.append(Clause(words, named, is_label))
         yield clauses
 
 
@@ -193,6 +198,8 @@ def _status_of(clause: Clause) -> tuple[str, str]:
     rest = clause.words[found.end() :].strip()
     if re.match("され(?:ていない|ない|ず)|しない|せず|前|予定", rest):
         return "", ""  # Japanese denies after the verb.
+    if status == "accepted" and rest in vocabulary.words("status", "proposed"):
+        return "proposed", ""  # As in "Final draft".
     if status in ("superseded", "deprecated") and clause.in_part:
         return "partially superseded", rest
     return status, "" if direction else rest
@@ -210,6 +217,8 @@ def _statuses_in(line: str, opened: bool) -> list[str]:
         if at == 0 and not opened:
             is_remark = len(clause.words.split()) > 3 or bool(clause.references) or markdown.FIELD.match(line)
             found += [status] if status or is_remark else ["unknown"]
+        elif clause.is_label and (at > 0 or status not in ENDINGS):
+            continue
         elif _stands_alone(rest) and (found or opened or status in ENDINGS or at == 1):
             is_empty_field = clause is clauses[-1] and _direction(clause) == ("superseded by", "") and at == 0
             denied = at + 1 < len(clauses) and clauses[at + 1].words in ("none", "n", "no", "nothing")
@@ -232,7 +241,7 @@ def read_links(text: str) -> Standing:
             opened, rest = _direction(clause)
             if opened:
                 direction, partly, count = opened, clause.in_part or _names_a_part(rest), 0
-            elif _status_of(clause)[0] in ENDINGS and not count:
+            elif _status_of(clause)[0] in ENDINGS and not count and not clause.is_label:
                 direction, rest = "superseded by", ""  # As in "Superseded (see ADR-7)".
                 continue
             else:

@@ -81,7 +81,7 @@ STATUS_WORDS = {
     },
     "rejected": {
         "en": "rejected, withdrawn, declined, abandoned, cancelled, canceled, dropped, discarded, denied, refused, "
-        "not accepted, not approved, not adopted, wont do, wont fix, wontfix",
+        "not accepted, not approved, not adopted, decided against, wont do, wont fix, wontfix",
         "zh": "否决, 拒绝, 驳回, 撤回, 放弃, 未通过, 不采纳, 未采纳, 否決, 拒絕",
         "ja": "却下, 不採用, 棄却, 拒否, 取り下げ, 不承認, 見送り",
         "de": "abgelehnt, verworfen, zurückgezogen, nicht akzeptiert, nicht angenommen",
@@ -104,7 +104,7 @@ FIELDS = {
     "date": {
         "en": "date, decision date, decision time, date decided, decided on, decided, date accepted, accepted on, "
         "accepted at, approved on, created, created at, created on, creation date, date created, "
-        "start date, date proposed, last updated, updated, last modified, revdate",
+        "start date, date proposed, last updated, updated, last modified, withdrawn at, revdate",
         "zh": "日期, 决策时间, 决策日期, 时间, 创建日期",
         "ja": "日付, 決定日, 作成日, 日時",
         "de": "datum, entscheidungsdatum",
@@ -193,8 +193,8 @@ SECTIONS = {
     },
     # What stands for the choice in a record that has no section of that name.
     "proposal": {
-        "en": "chosen, outcome, result, results, resolution, conclusion, proposal, proposed solution, solution, recommendation, what, "
-        "proposed design, proposed change, summary, abstract, design",
+        "en": "chosen, outcome, result, results, resolution, conclusion, proposal, proposed solution, solution, "
+        "recommendation, what, proposed design, proposed change, summary, abstract, design",
         "zh": "结论, 方案, 提案, 摘要",
         "ja": "結論, 概要",
         "de": "ergebnis, lösung, vorschlag, zusammenfassung",
