@@ -8,8 +8,6 @@ from collections.abc import Iterator
 from itertools import groupby, takewhile
 from typing import NamedTuple
 
-from parley import yamltext
-
 FENCE = re.compile(r"\s{0,8}(`{3,}(?!.*`)|~{3,})(.*)")
 HEADING = re.compile(r" {0,3}(#{1,6})(?:\s+|(?=[^\x00-\x7f]))(.*)")
 UNDERLINE = re.compile(r" {0,3}(={2,}|-{2,})\s*$")
@@ -67,6 +65,10 @@ def prose(text: str) -> Iterator[tuple[int, str]]:
 
 def _front_matter_lines(text: str) -> int:
     """How many lines the front matter takes. Prose between two rules is none."""
+    if not text.lstrip().startswith("---"):
+        return 0
+    from parley import yamltext  # Outlines have none, so the end-of-turn hook does without.
+
     head, body = yamltext.split_front_matter(text)
     unindented = [line for line in head.split("\n") if line[:1].strip() and not line.startswith(("# ", "- "))]
     if unindented and all(":" in line and not line.startswith(("#", "*")) for line in unindented):
@@ -161,7 +163,11 @@ def _continues(above: str, line: str) -> bool:
 
 def _joined(lines: list[str]) -> str:
     """Wrapped lines as one. Chinese and Japanese are wrapped where there is no space."""
-    return re.sub(r"(?<=[\u3000-\u9fff\uff00-\uffef])\n(?=[\u3000-\u9fff])", "", "\n".join(lines)).replace("\n", " ")
+    pieces = lines[:1]
+    for above, line in zip(lines, lines[1:]):
+        is_unspaced = "\u3000" <= line[:1] <= "\u9fff" and unicodedata.east_asian_width(above[-1:] or " ") in "WF"
+        pieces.append(line if is_unspaced else f" {line}")
+    return "".join(pieces)
 
 
 def unwrapped(text: str) -> list[Block]:
@@ -321,6 +327,8 @@ def plain(text: str) -> str:
         return found["escaped"] or found["code"] or found["address"] or ""
 
     line = one_line(resolved(text))
+    if not re.search(r"[\\\[<*~`]", line):
+        return line
     if "](" in line:
         for opening in ("!", ""):  # Images first: a link may hold one.
             line = re.sub(f"{opening}{LINK.pattern}|{LITERAL}", unlinked, line)

@@ -378,7 +378,7 @@ def test_any_words_stay_in_their_part_of_a_decision(title, context):
     st.dictionaries(st.text(min_size=1, max_size=20), st.tuples(st.integers(0, 99), st.text(max_size=20)), max_size=4)
 )
 def test_a_snapshot_reads_back(values):
-    entries = {key: snapshot.Entry(1.5, count, {name: 2.25}, {}) for key, (count, name) in values.items()}
+    entries = {key: snapshot.DiscussionState(1.5, count, {name: 2.25}, {}) for key, (count, name) in values.items()}
     text = snapshot.write(snapshot.write("", 4, entries), 9, entries)
     assert snapshot.read(text, "snapshot") == snapshot.Snapshot(4, entries)
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from parley import Refusal, files, markdown, places
-from parley.formats import decision, outline
+from parley.formats import outline
 from parley.formats.outline import Item, Outline
 
 ROOTS = (".discuss", "discuss")
@@ -153,6 +153,14 @@ def _reached(folder: Path, own_documents: set[str], links: list[str]) -> set[str
     return reached
 
 
+def _numbers(names: set[str]) -> set[int | None]:
+    if not names:
+        return set()
+    from parley.formats import decision  # Slow to import, and the end-of-turn hook seldom gets here.
+
+    return {decision.number(name) for name in names} - {None}
+
+
 def _unwritten(folder: Path, parsed: Outline, written: list[Path]) -> list[Item]:
     """Evidence of a document, best first: the item's own link, a link elsewhere, a matching name or number."""
     confirmed = parsed.having("confirmed")
@@ -161,7 +169,7 @@ def _unwritten(folder: Path, parsed: Outline, written: list[Path]) -> list[Item]
     names = {path.name.lower() for path in written if has_text(path)}
     claimed = {name for item in confirmed for name in _reached(folder, names, item.links)}
     slugs = {re.sub(r"^d?\d+-", "", name.removesuffix(".md")) for name in names}
-    numbers = {decision.number(name) for name in names - claimed} - {None}
+    numbers = _numbers(names - claimed)
 
     # A link below the items of a section stands for all of them.
     lines = markdown.resolved("\n".join(parsed.lines)).split("\n")
@@ -177,7 +185,7 @@ def _unwritten(folder: Path, parsed: Outline, written: list[Path]) -> list[Item]
             return True
         if any("decisions/" in link.lower() for link in item.links):
             return False
-        by_number = item.label.startswith("D") and decision.number(item.label) in numbers
+        by_number = bool(numbers and item.label.startswith("D") and numbers & _numbers({item.label}))
         return item.start in covered or by_number or markdown.slug(item.title) in slugs
 
     return [item for item in confirmed if not has_document(item)]

@@ -19,7 +19,7 @@ HEADINGS = {
     "deferred": r"deferred|已推迟|已搁置|暂缓",
 }
 # As a status these mean accepted, but as a heading they list work that is done.
-FINISHED_WORK = r"implement|umgesetzt|a[ck]?ti[vf]|完|实|實|実"
+FINISHED_WORK = ("implement", "umgesetzt", "tiv", "actif", "完", "实", "實", "実")
 CLOSED = r"\b(conclu(ded|sion)|completed?|converged|closed|done|shelved|finished)\b|已完成|已结束|已关闭|已收敛"
 STILL_OPEN = r"\b(not|progress|nearly|almost|partly|partially|discussing|ongoing|reopened)\b|进行中|讨论中"
 STATUS = re.compile(r"(?:^|[>|])[\s*]{0,9}(?:status|状态)\**\s?[:：]\**\s*([^|]*)", re.IGNORECASE)
@@ -88,11 +88,16 @@ def _state_of_status_word(heading: str) -> str | None:
     """Headings such as Parked or Abgelehnt, by the words that records use for their status."""
     from parley.formats import vocabulary  # Most outlines need no more than HEADINGS, and a hook reads them.
 
-    word, known = vocabulary.fold(heading).removeprefix("已"), vocabulary.meanings("status")
-    status, language = known.get(word) or known.get(word.removesuffix("s"), ("", ""))
-    if status == "accepted" and language != "en" and not re.search(FINISHED_WORK, word):
-        return "confirmed"
-    return status if status in ("rejected", "deferred") else None
+    # Folding the whole vocabulary would cost a hook more than reading the outline does.
+    forms = {heading.removeprefix("已"), heading.removesuffix("s")}
+    for status, state in (("accepted", "confirmed"), ("rejected", "rejected"), ("deferred", "deferred")):
+        for language, words in vocabulary.STATUS_WORDS[status].items():
+            may_list_work = status == "accepted" and (
+                language == "en" or any(stem in heading for stem in FINISHED_WORK)
+            )
+            if forms.intersection(words.split(", ")) and not may_list_work:
+                return state
+    return None
 
 
 def status_column(header: str) -> int | None:
