@@ -14,10 +14,11 @@ from parley.formats import vocabulary
 
 READABLE = (".md", ".markdown", ".mdx", ".rst", ".adoc", ".asciidoc")
 SUFFIXES = (*READABLE, ".txt", ".org", ".html", ".docx", ".odt", ".pdf", ".tex", ".textile", ".wiki")
-SAMPLE_SIZE = 2
+DESIGN_FILES = {"design.md", "research.md", "plan.md"}
+SAMPLE_SIZE = 3
 
 DECISION_WORD = r"d[eé]cisi[oó]n|decis(?:ão|ao|ões|oes)|entscheid|决策|决定|決定|決策"
-DECISION_STEMS = ("decis", "décis", "decided for", "entscheid", "beschluss", "adr-", "adr ", "决", "決")
+DECISION_STEMS = ("decis", "décis", "entscheid", "beschluss", "adr-", "adr ", "决", "決")
 ADR_WORD = r"(?<![a-z])m?adrs?(?![a-z])"
 ABOUT_DECISIONS = re.compile(f"{ADR_WORD}|{DECISION_WORD}", re.I)
 ABOUT_PROPOSALS = re.compile(r"(?<![a-z])(rf[cd]s?|proposals?|designs|enhancements|[bcdfjkmnp]eps?)(?![a-z])", re.I)
@@ -48,8 +49,9 @@ INSTRUCTIONS = {"agents", "claude", "gemini", "skill", "contributing", "changelo
 CODE_OR_COMMENT = re.compile(r"^[ \t]*(```|~~~(?!~*$)).*?^[ \t]*\1|<!--.*?(?:-->|\Z)", re.M | re.S)
 HEADING = re.compile(r"^(?:[#=]{1,6}[ \t]+(.{1,200})|(\S.{0,200})\n[-=~^*#+\"]{3,}[ \t]*$)", re.M)
 LABEL = re.compile(r"^[-*+>|:_ \t]{0,8}([^\n:：|]{2,40}?)(?:[*_ \t]{0,40}[:：|]|\*\*[ \t]*$)", re.M)
+COULD_BE_A_LABEL = re.compile(r"[#=|]|.{0,50}[:：|]|.{0,80}[^.,]$")
 FIELD_WITH_VALUE = re.compile(r"^[-*#>_ \t]{0,8}(\w[\w ]{1,20})[*_]{0,2}(?:[:：][*_]{0,2}|\n)\s{0,4}(.*)", re.M)
-DATE_GAP = re.compile(r"\{|\W*(yyyy|aaaa|jjjj|dd\W)", re.I)
+DATE_GAP = re.compile(r"[*_ ]*\{|\W*(yyyy|aaaa|jjjj|dd\W)", re.I)
 ADR_TITLE = re.compile(
     r"\W{0,4}(\w+-)?(m?adr[-_ #]{0,2}\d|adr\s?[:：]|(architectur\w+ )?decision record\s?[:：\d#])", re.I
 )
@@ -81,6 +83,9 @@ class Sign(enum.IntFlag):
     EXPORTED = enum.auto()  # Written by export-adr.
 
 
+NO_SIGN = Sign(0)
+
+
 class Folder(NamedTuple):
     path: str
     names: list[str]  # Of its documents.
@@ -104,9 +109,11 @@ TOO_FEW_SIGNS = Verdict(doubt="it has too few parts of a record; if it is one, n
 
 
 def signs(path: str, text: str) -> Sign:
-    found = Sign.EXPORTED if "<!-- parley-source: " in text else Sign(0)
+    if "<!-- parley-source: " in text:
+        return Sign.EXPORTED
     if not _is_worth_reading(path, text):
-        return found
+        return NO_SIGN
+    found = NO_SIGN
     text = CODE_OR_COMMENT.sub("", text)
     body = re.sub(r"\A\s*---\n.*?\n---\n", "", text, flags=re.S)
     headings = [marked or underlined for marked, underlined in HEADING.findall(body)]
@@ -137,12 +144,18 @@ def signs(path: str, text: str) -> Sign:
 
 
 def _is_worth_reading(path: str, text: str) -> bool:
-    """A quick test that most of a manual's pages fail."""
-    lower = text.lower()
-    if any(stem in lower for stem in DECISION_STEMS):
+    """A quick test that most of a manual's pages fail: they speak of decisions in sentences, if at all."""
+    if any(map(_is_telling_name, path.split("/"))):
         return True
-    is_under_a_status = any(map(_is_status_folder, path.split("/")[-3:-1]))
-    return is_under_a_status or bool(ABOUT_DECISIONS.search(path) or ABOUT_PROPOSALS.search(path))
+    lower = text.lower()
+    stems = [stem for stem in DECISION_STEMS if stem in lower]
+    lines = (line for stem in stems for line in lower.split("\n") if stem in line)
+    return any(map(COULD_BE_A_LABEL.match, lines)) or "in the context of" in lower
+
+
+@cache
+def _is_telling_name(name: str) -> bool:
+    return names_records(name) or bool(ABOUT_PROPOSALS.search(name)) or _is_status_folder(name)
 
 
 @cache
@@ -177,6 +190,7 @@ def _part(label: str) -> str:
     return _part(name) if value else vocabulary.field(label)
 
 
+@cache
 def names_records(name: str) -> bool:
     return bool(ABOUT_DECISIONS.search(name))
 
@@ -193,19 +207,17 @@ def is_template_or_index(name: str) -> bool:
 
 def judge(folder: Folder, repository_name: str, sample_only: bool) -> Iterator[tuple[str, Verdict]]:
     """The documents of one folder that are records, or look like them."""
+    if _is_plainly_ordinary(folder, sample_only):
+        return
     designs = _design_files(folder)
     if designs is not None:
         yield from ((name, DESIGN) for name in designs)
         return
     parents = [] if folder.path == "." else folder.path.split("/")
-    has_record_name = any(map(names_records, parents[-3:]))
     holds_proposals = _holds_proposals(parents, repository_name)
-    is_promising = folder.is_expected or has_record_name or holds_proposals
 
     pages = {name: _stem(folder, name) for name in folder.names if name.lower().endswith(READABLE)}
     pages = {name: stem for name, stem in pages.items() if not TEMPLATE_NAME.fullmatch(stem)}
-    if sample_only and not is_promising and not _sample_has_a_record(folder, pages):
-        pages = {name: stem for name, stem in pages.items() if names_records(stem)}
 
     is_record_folder = folder.is_expected or holds_proposals or _is_record_folder(folder, pages, parents)
     for name, stem in pages.items():
@@ -216,6 +228,18 @@ def judge(folder: Folder, repository_name: str, sample_only: bool) -> Iterator[t
             is_among_records = is_record_folder or (parents and re.search(ADR_WORD, parents[-1], re.I))
             if ADR_NAME.search(name) or (is_among_records and NUMBERED_NAME.match(name)):
                 yield name, OTHER_FORMAT
+
+
+def _is_plainly_ordinary(folder: Folder, sample_only: bool) -> bool:
+    """Most folders are, and a large repository has thousands of them."""
+    if folder.is_expected or any(map(_is_telling_name, (*folder.path.split("/"), *folder.names))):
+        return False
+    if not DESIGN_FILES.isdisjoint(map(str.lower, folder.names)):
+        return False
+    pages = [name for name in folder.names if name.lower().endswith(READABLE)]
+    if sample_only and len(pages) > SAMPLE_SIZE:
+        pages = [*pages[: SAMPLE_SIZE - 1], pages[len(pages) // 2 + 1]]
+    return not any(map(folder.signs, pages))
 
 
 def _stem(folder: Folder, name: str) -> str:
@@ -250,11 +274,6 @@ def _holds_proposals(parents: list[str], repository_name: str) -> bool:
         r"accepted|approved|adopted|implemented|rejected|withdrawn|declined|proposed", names[-1]
     )
     return is_at_the_top and bool(is_a_verdict or ABOUT_PROPOSALS.search(repository_name))
-
-
-def _sample_has_a_record(folder: Folder, pages: dict[str, str]) -> bool:
-    sample = [name for name, stem in pages.items() if not INDEX_NAME.fullmatch(stem)][:SAMPLE_SIZE]
-    return any(_stands_alone(pages[name], folder.signs(name)) for name in sample)
 
 
 def _is_record_folder(folder: Folder, pages: dict[str, str], parents: list[str]) -> bool:
@@ -313,6 +332,8 @@ def _judge_page(folder: Folder, name: str, stem: str, is_record_folder: bool, ho
     is_filled_log = Sign.LOG_ENTRIES in shown and _is_log(stem, shown)  # It may open with a form for new entries.
     if Sign.PLACEHOLDER in shown and not is_filled_log:
         return UNFILLED if is_record_folder and not could_be_a_template else None
+    if Sign.DATE_GAP in shown and not is_record_folder and not is_filled_log:
+        return None
     if _stands_alone(stem, shown) or _is_log(stem, shown):
         return ADR
     if is_record_folder and (is_numbered or shown & (Sign.STATUS | Sign.CHOICE | Sign.LOG_ENTRIES)):

@@ -9,8 +9,8 @@ from __future__ import annotations
 import json
 import os
 import zlib
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
@@ -37,10 +37,20 @@ class Scan(NamedTuple):
     signs: dict[str, tuple[int, int]]  # A document's stamp and what its text showed, to spare the next walk.
 
 
-def stamp(path: str) -> int:
+@contextmanager
+def opened(folder: Path) -> Iterator[int]:
+    """A descriptor for the folder. Thousands of paths are found sooner from it than from the top of the disk."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        yield descriptor
+    finally:
+        os.close(descriptor)
+
+
+def stamp(path: str, top: int | None = None) -> int:
     """The change time: unlike the modification time, no copy or checkout can put it back."""
     try:
-        return os.stat(path).st_ctime_ns
+        return os.stat(path, dir_fd=top).st_ctime_ns
     except OSError:
         return MISSING
 
@@ -51,8 +61,8 @@ def is_excluded(path: str, patterns: Sequence[str]) -> bool:
 
 
 def _has_changed(root: Path, stamps: dict[str, int]) -> bool:
-    prefix = os.path.join(root, "")
-    return any(stamp(path if path[:1] == "/" else prefix + path) != old for path, old in stamps.items())
+    with opened(root) as top:
+        return any(stamp(path, top) != old for path, old in stamps.items())
 
 
 def _load(file: Path, request: list[str]) -> Scan | None:

@@ -68,10 +68,11 @@ class Discovery:
         self._root = os.path.join(project, "")
         self._seen: set[tuple[int, int]] = set()
 
-        for folder, source in self.scan.own_folders.items():
-            self._add_own_folder(source, folder)
-        for path, source in self.scan.recognised.items():
-            self._add(source, path, [path])
+        with scans.opened(project) as self._top:
+            for folder, source in self.scan.own_folders.items():
+                self._add_own_folder(source, folder)
+            for path, source in self.scan.recognised.items():
+                self._add(source, path, [path])
 
     @property
     def holders(self) -> list[RecordFiles]:
@@ -134,26 +135,27 @@ class Discovery:
         """The visible paths in a folder. A file has none."""
         try:
             with os.scandir(self._root + folder) as found:
-                entries = {f"{folder}/{each.name}": each.is_symlink() for each in found if each.name[0] != "."}
+                entries = [each for each in found if each.name[0] != "."]
         except NotADirectoryError:
             return []
         except OSError as error:
             self.problems.append(Problem(folder, 1, f"{error.strerror}; check the folder's permissions"))
             return []
-        paths = sorted(path for path, is_link in entries.items() if not is_link or self._can_follow(path))
+        paths = sorted([f"{folder}/{each.name}" for each in entries if not each.is_symlink() or self._can_follow(each)])
         if self.scan.excluded:
             return [path for path in paths if not scans.is_excluded(path, self.scan.excluded)]
         return paths
 
-    def _can_follow(self, link: str) -> bool:
+    def _can_follow(self, link: os.DirEntry[str]) -> bool:
         """Links to folders are skipped: one inside the project repeats records or loops."""
-        return link.lower().endswith(".md") and self._stays_inside(link) and os.path.isfile(self._root + link)
+        path = link.path.removeprefix(self._root)
+        return path.lower().endswith(".md") and self._stays_inside(path) and os.path.isfile(link.path)
 
     def _add(self, source: str, path: str, members: list[str]) -> None:
         names, stamps = [], []
         for member in members:
             try:
-                status = os.stat(self._root + member)
+                status = os.stat(member, dir_fd=self._top)
             except OSError:
                 continue  # Deleted since the folder was listed.
             if not member.isascii() and re.search("[\ud800-\udfff]", member):

@@ -33,6 +33,7 @@ SKIPPED_NAME = re.compile(
 NEVER_A_TOPIC = re.compile(r"_?template.*|.*fixtures.*|examples?|node_modules", re.I)
 TOOL_STATE = {".git", ".hg", ".jj", ".svn", ".parley", ".discuss", ".council", "__pycache__"}
 HOST_FOLDERS = {"skills", "agents", "commands", "prompts", "plugins", "worktrees", "handovers", "council"}
+USUAL_FOLDERS = frozenset(USUAL_ADR_FOLDERS)
 OWN_FOLDER_TOPS = {folder.partition("/")[0] for folder in OWN_FOLDERS}
 ADR_SETTINGS = {".adr-dir": r"\A\s*(.+)", ".log4brains.yml": r"(?m)^[ \t-]*adrFolder:[ \t]*([^#\n]+)"}
 SETTINGS_FILES = (".parley.yaml", *ADR_SETTINGS)
@@ -197,7 +198,7 @@ class _Walk:
         if folder == ".":
             return "." in self.named
         nearest = list(_with_parents(folder))[:3]
-        return any(each in self.named or each in USUAL_ADR_FOLDERS for each in nearest)
+        return not (self.named.isdisjoint(nearest) and USUAL_FOLDERS.isdisjoint(nearest))
 
     def _enter(self, folder: str, obeys_git: bool) -> None:
         if self.found.excluded and scans.is_excluded(folder, self.found.excluded):
@@ -208,7 +209,7 @@ class _Walk:
         if entries is None:
             return
         names = {entry.name for entry in entries}
-        was_asked_for = folder == "." or folder in self.named or folder in USUAL_ADR_FOLDERS
+        was_asked_for = folder == "." or folder in self.named or folder in USUAL_FOLDERS
         if ".git" in names and not was_asked_for:
             self.found.skipped[folder] = "another repository"
             return
@@ -228,7 +229,7 @@ class _Walk:
         """None for a folder that is missing, out of reach, or was entered under another name."""
         try:
             status = os.stat(self.prefix + folder)
-            could_be_a_link = folder in self.named or folder in USUAL_ADR_FOLDERS
+            could_be_a_link = folder in self.named or folder in USUAL_FOLDERS
             if could_be_a_link and not places.contains(self.root, self.root / folder):
                 self._report(folder, LINK_LEADS_OUTSIDE)
                 return None
@@ -309,7 +310,7 @@ class _Walk:
     def _opening(self, path: str) -> str:
         """Enough text to judge by. A fault in its encoding is for the parser to report."""
         try:
-            with open(self.prefix + path, "rb") as stream:
+            with open(self.prefix + path, "rb", buffering=0) as stream:
                 raw = stream.read(OPENING_BYTES)
         except OSError:
             return ""
