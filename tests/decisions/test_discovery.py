@@ -99,6 +99,7 @@ def test_a_monorepo_has_one_log_from_any_folder(box):
     records = {
         "docs/adr/0001-tls.md": NYGARD,
         "packages/a/docs/adr/0001-count.md": NYGARD,
+        "packages/discuss/docs/decisions/0001-threads.md": NYGARD,
         "packages/b/why/0001-terse.md": "# Round totals\n",
         "packages/b/docs/discussions/01-discussion-refunds.md": CONSULT,
     }
@@ -110,6 +111,7 @@ def test_a_monorepo_has_one_log_from_any_folder(box):
     package = box.path("packages/a")
     assert paths(box) == paths(box, cwd=package / "docs") == expected
     assert box.json("check-decisions", cwd=package) == []
+    assert len(box.json("find-decisions", "--source", "adr")) == 4
 
     box.run("new-discussion", "Stays here", cwd=package)
     assert not box.path(".discuss").exists()

@@ -83,6 +83,8 @@ class Discovery:
         return [*self.scan.configured_folders, *USUAL_ADR_FOLDERS]
 
     def _add_own_folder(self, source: str, folder: str) -> None:
+        if scans.is_excluded(folder, self.scan.excluded):
+            return
         if not os.path.isdir(self._root + folder) or not self._stays_inside(folder):
             return
         if not self._is_new(os.stat(self._root + folder)):

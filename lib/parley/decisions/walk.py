@@ -13,7 +13,7 @@ from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from parley import Refusal, files, git, places, settings
-from parley.decisions import recognition, scans
+from parley.decisions import discussions, recognition, scans
 from parley.decisions.scans import Scan
 from parley.decisions.sources import LINK_LEADS_OUTSIDE, OWN_FOLDERS, USUAL_ADR_FOLDERS
 
@@ -251,7 +251,9 @@ class _Walk:
             return
         for folder, source in OWN_FOLDERS.items():
             path = f"{package}/{folder}"
-            if os.path.isdir(self.prefix + path):
+            # A package may well be called "discuss".
+            is_namesake = folder == "discuss" and not any(discussions.outlines(self.root / path))
+            if os.path.isdir(self.prefix + path) and not is_namesake:
                 self.found.own_folders[path] = source
             elif os.path.isdir(self.prefix + posixpath.dirname(path)):
                 self.watch(posixpath.dirname(path))  # Git may ignore it, and then the walk would not.
@@ -259,7 +261,7 @@ class _Walk:
     def _consider_folder(self, parent: str, name: str, obeys_git: bool) -> None:
         path = _join(parent, name)
         holds_prompts = name in HOST_FOLDERS and parent != "." and posixpath.basename(parent).startswith(".")
-        if name in TOOL_STATE or holds_prompts or path == "discuss":
+        if name in TOOL_STATE or holds_prompts or self.found.own_folders.get(path) == "discuss":
             return
         if parent == "." and self.root in (Path.home().resolve(), *Path.home().resolve().parents):
             return  # The home folder holds many projects, and is not one.
@@ -347,7 +349,8 @@ class _Walk:
             if names and folder not in self.found.own_folders:
                 self._recognise(folder, names, is_huge)
         for path in sorted(self.named):
-            if os.path.isfile(self.prefix + path) and places.contains(self.root, self.root / path):
+            is_file = os.path.isfile(self.prefix + path) and places.contains(self.root, self.root / path)
+            if is_file and not scans.is_excluded(path, self.found.excluded):
                 self.found.recognised.setdefault(path, "adr")
                 self.found.not_read.pop(path, None)
         self._watch_documents()
