@@ -464,7 +464,7 @@ def test_a_link_that_leads_to_itself_is_refused(box, name):
 @pytest.mark.parametrize("values", [{"rules_only": None}, {"folders": "docs"}, {"files": {".roo/\ud800": "0"}}])
 def test_a_damaged_receipt_is_named(box, values):
     box.write(".parley/installs/roo.json", json.dumps({".roo": values}))
-    assert "roo.json is not an install receipt" in box.run("doctor", code=1).stdout
+    assert "roo.json: it is not an install receipt" in box.run("doctor", code=1).stdout
 
 
 def test_a_project_cannot_lead_the_installer_into_gits_own_folder(box):
