@@ -19,9 +19,6 @@ class DiscussionState(NamedTuple):
     notes: dict[str, float]
 
 
-Entry = DiscussionState  # Until test_discussions.py uses the full name.
-
-
 class Snapshot(NamedTuple):
     threshold: object  # As written; None if absent.
     entries: dict[str, DiscussionState]
