@@ -12,7 +12,7 @@ from parley import markdown, places, redact
 from parley.continuity.standing import line
 from parley.formats.handover import DECISIONS, DONE, NEXT, PITFALLS, QUESTIONS, SECTIONS, SUMMARY, Handover
 from parley.hosts import tool_calls
-from parley.hosts.transcripts import ASSISTANT, TOOL_CALL, TOOL_RESULT, USER, Entry
+from parley.hosts.transcripts import ASSISTANT, TOOL_CALL, TOOL_RESULT, USER, TranscriptEntry
 
 Facts = dict[str, list[str]]  # Under their labels.
 
@@ -25,11 +25,13 @@ ERROR_LINE = re.compile(r"error|fail|fatal|denied|not found|cannot|no such", re.
 LONGEST_MESSAGE = 3000  # Beyond this it is pasted material rather than talk.
 
 
-def gather(project: Path, opening: str, entries: list[Entry], previous: Handover) -> dict[str, Facts]:
+def gather(project: Path, opening: str, entries: list[TranscriptEntry], previous: Handover) -> dict[str, Facts]:
     """The facts of each section."""
     carried = {section: _labelled(previous.items(section)) for section in SECTIONS}
     results = {entry.id: entry for entry in entries if entry.kind == TOOL_RESULT and entry.id}
-    calls = [(entry, results.get(entry.id, Entry(TOOL_RESULT))) for entry in entries if entry.kind == TOOL_CALL]
+    calls = [
+        (entry, results.get(entry.id, TranscriptEntry(TOOL_RESULT))) for entry in entries if entry.kind == TOOL_CALL
+    ]
     talk = [entry for entry in entries if entry.kind in (USER, ASSISTANT)]
     facts = {
         SUMMARY: _purpose(opening, talk, carried[SUMMARY]),
@@ -57,7 +59,7 @@ def _newest(most: int, facts: list[str]) -> list[str]:
     return list(dict.fromkeys(reversed(facts)))[:most][::-1]
 
 
-def _purpose(opening: str, talk: list[Entry], carried: Facts) -> Facts:
+def _purpose(opening: str, talk: list[TranscriptEntry], carried: Facts) -> Facts:
     requests = [entry.text for entry in talk if entry.kind == USER]
     goal = carried.get("Goal") or [line(text, 500) for text in [opening, *requests] if text.strip()][:1]
     latest = carried.get("Request", []) + [line(text, 500) for text in requests[-6:]]
@@ -69,7 +71,7 @@ def _purpose(opening: str, talk: list[Entry], carried: Facts) -> Facts:
     }
 
 
-def _changed(project: Path, calls: list[tuple[Entry, Entry]]) -> list[str]:
+def _changed(project: Path, calls: list[tuple[TranscriptEntry, TranscriptEntry]]) -> list[str]:
     names = [name for call, result in calls if not result.failed for name in tool_calls.written_files(call)]
     paths = [places.relative(project, project / name) for name in _newest(60, names)]
     return [line(path) for path in paths if not path.startswith(".parley/drafts/")]
@@ -84,7 +86,7 @@ def _decides(text: str) -> bool:
     return bool(DECIDING.search(text[:LONGEST_MESSAGE].lower().replace("’", "'")))
 
 
-def _decisions(talk: list[Entry]) -> list[str]:
+def _decisions(talk: list[TranscriptEntry]) -> list[str]:
     """Sentences that sound like a decision, quoted with their speaker so that nobody takes them for records."""
     found = [
         (sentence, entry.kind)
@@ -96,14 +98,14 @@ def _decisions(talk: list[Entry]) -> list[str]:
     return [f"{line(sentence)} ({speaker})" for sentence, speaker in found[-30:]]
 
 
-def _unanswered(talk: list[Entry]) -> list[str]:
+def _unanswered(talk: list[TranscriptEntry]) -> list[str]:
     """The model's questions since the user last spoke."""
     since = max((index for index, entry in enumerate(talk) if entry.kind == USER), default=-1)
     asked = [text for entry in talk[since + 1 :][-3:] for text in _sentences(entry.text) if text.endswith(("?", "？"))]
     return [line(question) for question in asked[-5:]]
 
 
-def _failures(calls: list[tuple[Entry, Entry]], carried: list[str]) -> list[str]:
+def _failures(calls: list[tuple[TranscriptEntry, TranscriptEntry]], carried: list[str]) -> list[str]:
     """The commands whose latest run failed, each with the line that says why."""
     failing = {command: output for command, _, output in (fact.partition(" → ") for fact in carried)}
     for call, result in calls:
@@ -120,7 +122,7 @@ def _reason(output: str) -> str:
     return line(next(filter(ERROR_LINE.search, reversed(lines)), lines[-1]), 160)
 
 
-def _todos(calls: list[tuple[Entry, Entry]], carried: list[str]) -> list[str]:
+def _todos(calls: list[tuple[TranscriptEntry, TranscriptEntry]], carried: list[str]) -> list[str]:
     numbered = (re.fullmatch(r"(?:#(\S+) )?(.*)", fact) for fact in carried)
     todos = {found[1] or found[2]: found[2] for found in numbered if found}
     for call, result in calls:

@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import os
-import posixpath
-import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from parley import Refusal, files, markdown, places
+from parley import Refusal, cli, files, markdown, places
 from parley.decisions import readers
 from parley.decisions.discussions import Discussion
 from parley.decisions.entries import LoggedDecision
@@ -21,7 +19,7 @@ REMEDY = "give one path as `parley find-decisions` prints it (an outline's item 
 def at(project: Path, place: str, bases: Iterable[Path] = ()) -> LoggedDecision | None:
     """The one decision at a place as find-decisions prints it. The path may also start at one of the bases."""
     top = places.repository(project)
-    records = Discovery(top).holders
+    records = Discovery(top).records
     for base in (top, project, Path(), *bases):
         name = os.path.relpath(os.path.realpath(base / place), top)
         holding = (record for record in records if name.startswith(record.path))
@@ -51,58 +49,36 @@ def mark(old: Path, new: Path) -> None:
         return  # One of several in a file, which has no status to change. The log follows the new record's link.
     text, target = files.read_text(old), os.path.relpath(new, old.parent)
     outline_path = old.parent.parent / "outline.md"
-    if outline_path.is_file() and old.suffix.lower() == ".md":
-        marked = _marked_document(text, new.name, target)
+    in_discussion = outline_path.is_file() and old.suffix.lower() == ".md"
+    if not in_discussion:
+        marked = with_status(old, text, "superseded", (target,))
+    elif target in decision.read(text).superseded_by:
+        marked = text
     else:
-        marked = with_status(old.name, text, "superseded", (target,))
+        marked = decision.superseded(text, decision.link(new.name, target))
     if marked != text:
         files.edit(old, marked)
-    if outline_path.is_file() and not outline_path.is_symlink():
+    if in_discussion and not outline_path.is_symlink():
         _mark_in_outline(outline_path, old, new)
 
 
-def _marked_document(text: str, name: str, target: str) -> str:
-    if target in decision.read(text).superseded_by:
+def with_status(path: Path, text: str, status: str, successors: tuple[str, ...]) -> str:
+    """An ADR's text with this status. One that cannot be edited safely stays: the log follows the successor's link."""
+    try:
+        return adr.with_status(text, status, successors, path.name)
+    except Refusal as refusal:
+        cli.warn(f"{places.shown(path)} is {status} in the log, but its file is unchanged: {refusal.message}")
         return text
-    return decision.superseded(text, decision.link(name, target))
 
 
-def with_status(name: str, text: str, status: str, successors: tuple[str, ...]) -> str:
-    """An ADR's text with this status and these successors, given as links from its folder."""
-    if not name.lower().endswith(".md"):
-        return text
-    record = adr.read(text)
-    missing = [target for target in successors if target not in record.superseded_by]
-    if record.status == status and not missing:
-        return text
-    if not record.status:
-        for target in missing:
-            text = _marked_document(text, posixpath.basename(target), target)
-        return text
-    return adr.with_status(text, status, (*record.superseded_by, *missing))
-
-
-def relinked(text: str, old_target: str, new_target: str) -> str:
+def relinked(path: Path, text: str, old_target: str, new_target: str) -> str:
     """An ADR's text, in which the link to its successor leads to that decision's own ADR."""
-    if old_target not in (target.partition("#")[0] for target in adr.read(text).superseded_by):
+    if old_target not in (target.partition("#")[0] for target in adr.read(text, path.name).superseded_by):
         return text
-
-    def replaced(found: re.Match[str]) -> str:
-        return decision.link(_label(new_target), new_target) if markdown.links(found[0]) == [old_target] else found[0]
-
-    # The first such link is the status's. A later one may be the ADR's way back to its original.
-    lines = text.split("\n")
-    for index, line in enumerate(lines):
-        if old_target in markdown.links(line):
-            lines[index] = markdown.LINK.sub(replaced, line)
-            break
-    return "\n".join(lines)
-
-
-def _label(target: str) -> str:
-    name = posixpath.basename(target)
-    numbered = adr.NAME.match(name)
-    return f"ADR-{numbered['number']}" if numbered else name.removesuffix(".md")
+    # Only the first link is the status's. A later one may be the ADR's way back to its original.
+    written = (found[0] for found in markdown.LINK.finditer(text) if markdown.links(found[0]) == [old_target])
+    old_link = next(written, adr.link(old_target, path.name))
+    return text.replace(old_link, adr.link(new_target, path.name), 1)
 
 
 def _mark_in_outline(path: Path, old: Path, new: Path) -> None:

@@ -91,7 +91,7 @@ def read(text: str, name: str = "") -> Adr:
     )
 
 
-def _link(target: str, name: str = "") -> str:
+def link(target: str, name: str = "") -> str:
     path, mark, fragment = target.partition(".md#")
     if not mark and not markup.SUFFIX.search(target) and "/" not in target:
         return target  # A label, such as ADR-5.
@@ -101,13 +101,13 @@ def _link(target: str, name: str = "") -> str:
 
 
 def _status(status: str, successors: tuple[str, ...]) -> str:
-    return f"{status} by {', '.join(map(_link, successors))}" if successors else status
+    return f"{status} by {', '.join(map(link, successors))}" if successors else status
 
 
 def write(record: Adr, numbered: int | None, source: str) -> str:
     """The record in its form. Without a number it follows log4brains, which lists its fields under the title."""
     title, status = markdown.inline(record.title), _status(record.status, record.superseded_by)
-    replaced = [f"Supersedes {_link(target)}" for target in record.supersedes]
+    replaced = [f"Supersedes {link(target)}" for target in record.supersedes]
     if record.form == "nygard":
         head = [f"# {numbered}. {title}" if numbered else f"# {title}"]
         if record.date:
@@ -148,7 +148,7 @@ def with_status(text: str, status: str, successors: tuple[str, ...], name: str =
     added = [target for target in successors if target not in old.superseded_by or old.status != status]
     if old.status == status and not added:
         return text
-    links = ", ".join(_link(target, name) for target in added)
+    links = ", ".join(link(target, name) for target in added)
     if status == "superseded" and links:
         words = vocabulary.SUPERSEDED_BY[status_edits.language(text, name)].format(links)
     else:
