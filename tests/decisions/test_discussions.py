@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import editors
 from parley import markdown
-from parley.formats import decision, outline, outline_edits, snapshot
+from parley.formats import decision, decision_drafts, outline, outline_edits, snapshot
 from sandbox import ROOT
 from talk import Talk, age
 
@@ -365,7 +365,10 @@ def test_any_words_make_exactly_one_confirmed_row(title, summary):
 @given(title=awkward, context=awkward)
 def test_any_words_stay_in_their_part_of_a_decision(title, context):
     back = decision.read(
-        decision.write("D01", decision.Decision(f"x{title}x", date="2025-01-01", context=context, choice="Chosen"))
+        decision_drafts.write(
+            "D01",
+            decision_drafts.Draft(f"x{title}x", {"date": "2025-01-01"}, {"context": context, "choice": "Chosen"}, ""),
+        )
     )
     assert (back.title, back.choice, back.status) == (
         as_read(f"x{title}x"),

@@ -23,7 +23,7 @@ EXPECTED = {
     "Index products nightly": ("spec", "confirmed"),
     "Region": ("council", "confirmed"),
     "Cache in memory": ("design", "superseded"),
-    "Log as JSON": ("design", "confirmed"),
+    "Log as JSON": ("design", "accepted"),
     "Keep invoices for ten years": ("adr", "accepted"),
     "Serve from one host": ("adr", "partially superseded"),
     "Build with make": ("adr", "superseded"),
@@ -44,7 +44,8 @@ def lay_out(box):
     write_today(box, "docs/discussions/01-discussion-refunds.md", CONSULT)
     write_today(box, "docs/specifications/01-spec-search.md", SPEC)
     for name, text in OLD_COUNCIL.items():
-        write_today(box, f".claude/council/sessions/hosting-20260220-0900/{name}", text)
+        session = f"hosting-{TODAY.replace('-', '')}-0900"
+        write_today(box, f".claude/council/sessions/{session}/{name}", text.replace("hosting-20260220-0900", session))
     write_today(
         box,
         "openspec/changes/archive/speed/design.md",
@@ -95,10 +96,10 @@ def test_every_reader_gives_every_decision_the_same_status(box):
 
     exported = [each["path"] for each in box.json("export-adr")["exported"]]
     copies = [each for each in box.json("find-decisions", "--source", "adr") if each["path"] in exported]
-    assert {each["title"]: each["status"].replace("accepted", "confirmed") for each in copies} == {
-        title: status
+    assert {each["title"]: each["status"] for each in copies} == {
+        title: status.replace("confirmed", "accepted")
         for title, (source, status) in EXPECTED.items()
-        if source != "adr" and status in ("confirmed", "superseded")
+        if source != "adr" and status in (*IN_FORCE, "superseded")
     }
     for path in ("doc/adr/0006-make.rst", *(each["path"] for each in copies if each["status"] == "superseded")):
         (line,) = re.findall(r"(?i)superseded by.*", box.read(path))
