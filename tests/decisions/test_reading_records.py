@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+import records
 from parley import Refusal
 from parley.decisions import lineage, team_records
 from parley.formats import adr, dates, decision, record, statuses
@@ -56,6 +57,8 @@ STATUS_VALUES = {
         "Accepted\n\nThe chart (v2) is replaced by ADR-9.",
         "Accepted\n\nRejected by the last board, but taken up again",
         "Accepted (was proposed)",
+        "Accepted. Deprecated: the stapler.",
+        "Accepted\n\n- Rejected: Redis\n- Deferred: caching",
         "Accepted, pending rollout",
         "Accepted (superseded by: none)",
         "Accepted\nSuperseded by: -",
@@ -81,9 +84,9 @@ STATUS_VALUES = {
     ],
     "partially superseded": ["Accepted, superseded in part by ADR-9", "Partly superseded", "部分被 ADR-9 取代"],
     "deprecated": ["Accepted\n\nDeprecated on 3 May 2024", "No longer valid", "非推奨", "Obsolète"],
-    "proposed": ["Not yet accepted", "Under review (to be accepted in May)", "承認待ち", "Entwurf"],
+    "proposed": ["Not yet accepted", "Under review (to be accepted in May)", "承認待ち", "Entwurf", "Final draft"],
     "deferred": ["On hold", "Aplazada"],
-    "rejected": ["Not accepted", "Won't do", "Nicht akzeptiert", "未通过", "不採用"],
+    "rejected": ["Not accepted", "Won't do", "Decided against", "Nicht akzeptiert", "未通过", "不採用"],
     "unknown": [
         "Marinating",
         "Unaccepted",
@@ -212,6 +215,7 @@ def test_design_files():
         ("Cap at fifty", "proposed", []),
     ]
     text = "# Research\n\n## 1. Storage\n\n**Decision**: SQLite\n\n**Rationale**: One file\n\n## Summary\n\nDone.\n"
+    text += "\n## Gates\n\n| Principle | Status |\n|---|---|\n| Simple | Pass |\n| Tested | Pass |\n"
     (entry,) = team_records.of_design_file("specs/001-shop/research.md", text).entries
     assert (entry.title, entry.choice, entry.reason, entry.line) == ("Storage", "SQLite", "One file", 3)
 
@@ -254,3 +258,11 @@ def test_a_decision_document_shares_the_vocabulary_and_keeps_its_remark():
     changed = decision.superseded("# T\n\n**Status**: ✅ Confirmed (board vote)\n", "[D2](D02-b.md)")
     assert "(board vote)" in changed
     assert (decision.read(changed).status, decision.read(changed).superseded_by) == ("superseded", ("D02-b.md",))
+
+
+def test_a_deferred_item_is_a_decision_and_a_wrapped_option_is_whole(box):
+    records.outline(box, "## Deferred\n\n- Q3: Support Thai? (revisit in June)\n")
+    records.decision(box, "D01-a", "Use cookies", "Cookies\n\n## Rejected\n\n- Redis: fast, but\n  one more service")
+    found = {each["status"]: each for each in box.json("find-decisions")}
+    assert (found["deferred"]["title"], found["deferred"]["reason"]) == ("Support Thai?", "revisit in June")
+    assert found["confirmed"]["rejected"] == ["Redis: fast, but one more service"]
