@@ -1,4 +1,4 @@
-"""The decision log: a search of 10,000 decisions, how it grows, one in a large repository, and what recall adds to a context."""
+"""The decision log: searches among 10,000 decisions and among 100,000 files, and what recall adds to a context."""
 
 from __future__ import annotations
 

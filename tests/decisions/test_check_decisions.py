@@ -52,7 +52,11 @@ def test_broken_links(box):
         " `[e](in-code.md)` [f](mailto:a@example.com)\n```\n[g](fenced.md)\n```"
     )
     path = decision(
-        box, "D01-a", "A", f"{sound}\n[gone](D09-gone.md#why)\n\n[named]: ../lost.md", head="**Supersedes**: D07"
+        box,
+        "D01-a",
+        "A",
+        f"{sound}\n[gone](D09-gone.md#why)\n\n[named]: ../lost.md\n[web]: <https://example.com/a> 'A'",
+        head="**Supersedes**: D07",
     )
     box.write(f"{QUEUE}/notes/n.md", "![plot](plot.png)\n")
     assert [line.partition(";")[0] for line in report(box)] == [

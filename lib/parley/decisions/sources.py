@@ -78,10 +78,6 @@ class Discovery:
     def holders(self) -> list[RecordFiles]:
         return self.records
 
-    @property
-    def adr_folders(self) -> list[str]:
-        return [*self.scan.configured_folders, *USUAL_ADR_FOLDERS]
-
     def _add_own_folder(self, source: str, folder: str) -> None:
         if scans.is_excluded(folder, self.scan.excluded):
             return
