@@ -27,8 +27,6 @@ from parley.hosts.transcript_lines import (
 
 __all__ = ["ASSISTANT", "COMPACTION", "TOOL_CALL", "TOOL_RESULT", "USAGE", "USER", "TranscriptEntry", "Usage"]
 
-Entry = TranscriptEntry  # Until recap.py and pre-compact-handover use the full name.
-
 MEGABYTE = 1024 * 1024
 LONGEST_LINE = MEGABYTE  # A longer one holds an image or a dump.
 BLOCK = 128 * 1024
