@@ -266,3 +266,12 @@ def test_a_deferred_item_is_a_decision_and_a_wrapped_option_is_whole(box):
     found = {each["status"]: each for each in box.json("find-decisions")}
     assert (found["deferred"]["title"], found["deferred"]["reason"]) == ("Support Thai?", "revisit in June")
     assert found["confirmed"]["rejected"] == ["Redis: fast, but one more service"]
+
+
+def test_a_decision_in_a_spec_or_a_free_form_record_may_have_its_own_status(box):
+    box.write("docs/specifications/01-spec-search.md", records.SPEC + "**Status**: Withdrawn\n")
+    box.write("docs/discussions/01-discussion-a.md", "# A\n\n### Decision: Open at nine\n\n**Status**: On hold\n")
+    assert {(each["source"], each["status"]) for each in box.json("find-decisions")} == {
+        ("spec", "rejected"),
+        ("consult", "deferred"),
+    }

@@ -15,6 +15,7 @@ from parley.decisions import council_entries, discussions, lineage, prose, sourc
 from parley.decisions.entries import LoggedDecision, Problem, Reading
 from parley.decisions.sources import Discovery, RecordFiles
 from parley.formats import decision, record, spec
+from parley.formats.fields import Fields
 
 
 def read_all(discovery: Discovery) -> list[Reading]:
@@ -131,7 +132,7 @@ def read_record(project: Path, located: RecordFiles) -> Reading:
 
 def _marked(reading: Reading, path: str, found: record.Record) -> list[LoggedDecision]:
     return [
-        reading.item(path, item.line, item.title, item.status)._replace(
+        reading.item(path, item.line, item.title, item.status if item.id else _stated_status(item.text))._replace(
             key=f"{path}#{item.id or markdown.slug(item.title, 'decision')}",
             label=item.id,
             choice=record.details(item.text)[0],
@@ -146,6 +147,12 @@ def _marked(reading: Reading, path: str, found: record.Record) -> list[LoggedDec
     ]
 
 
+def _stated_status(text: str) -> str:
+    """One decision among several in a file is confirmed, unless it has a status field of its own."""
+    status = Fields(text).standing().status
+    return "confirmed" if status in ("", "accepted") else status
+
+
 def read_spec(project: Path, located: RecordFiles) -> Reading:
     text = markdown.uniform(_text(project, located.path))
     title = re.sub(r"(?i)^spec\s?[:：]\s*", "", markdown.plain(markdown.title(text))) or prose.name_as_title(
@@ -154,7 +161,7 @@ def read_spec(project: Path, located: RecordFiles) -> Reading:
     reading = Reading("spec", located.path, title, prose.iso_date(markdown.fields(text).get("date", "")))
     bodies = {part.start + 1: part.body for part in markdown.sections(text)}
     entries = [
-        reading.item(located.path, each.line, each.title)._replace(
+        reading.item(located.path, each.line, each.title, _stated_status(bodies[each.line]))._replace(
             choice=each.choice or bodies[each.line],
             reason=each.rationale,
             rejected=prose.options(each.alternatives),
