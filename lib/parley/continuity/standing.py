@@ -174,7 +174,10 @@ def with_changes_of_status(project: Path, text: str) -> str:
     """Saved text, in which each decision from recent_decisions that has since ended says so."""
     if not QUOTED_DECISION.search(text):
         return text
-    logged = [entry for entry in _logged(project) if not entry.only_in_outline]
+    try:
+        logged = [entry for entry in _logged(project) if not entry.only_in_outline]
+    except (Refusal, OSError):
+        return f"{text}\n\nThe log could not be read, so a decision above may have been replaced."
 
     def marked(quote: re.Match[str]) -> str:
         in_file = [entry for entry in logged if entry.path == quote["path"]]

@@ -40,7 +40,7 @@ def find(project: Path, discussion: Discussion, name: str) -> Path:
     elif entry := at(project, name, (discussion.folder, discussion.folder / "decisions")):
         fragment = "" if entry.key == entry.path else f"#{entry.key.rpartition('#')[2]}"
         return places.repository(project) / f"{entry.path}{fragment}"
-    raise Refusal(f"--supersedes {name} names no single decision", REMEDY)
+    raise Refusal(f"{name}, which this is to supersede, names no single decision", REMEDY)
 
 
 def mark(old: Path, new: Path) -> None:
