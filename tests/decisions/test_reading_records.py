@@ -142,6 +142,8 @@ def test_a_status_is_found_wherever_it_stands():
         ("# T\n\n- Supersedes:\n  - ADR-1\n  - ADR-2\n- Related: ADR-3", ("ADR-1", "ADR-2"), ()),
         ("# T\n\nStatus: accepted, supersedes ADR-1 and ADR-2, which amended ADR-3", ("ADR-1", "ADR-2"), ()),
         ("# T\n\nStatus: superseded in 2021 (see ADR-9)", (), ("ADR-9",)),
+        ("# T\n\n| | |\n|-|-|\n| Supersedes | N/A |\n| Superseded by | N/A |\n| Other docs | [A](a.md) |", (), ()),
+        ("# T\n\n| | |\n|-|-|\n| Superseded by | [C](c.md) |\n| Other docs | [A](a.md) |", (), ("c.md",)),
         ("# T\n\n## Supersedes\n\n- ADR-1\n\n## Links\n\n- ADR-4 supersedes ADR-3", ("ADR-1",), ()),
         ("# T\n\n**Status**: Accepted\n**Partially superseded:** ADR-9 revises it", (), ("ADR-9",)),
     ],

@@ -11,7 +11,7 @@ from parley.decisions.entries import LoggedDecision
 from parley.formats import vocabulary
 
 LABEL = re.compile(r"(?:D|ADR[-_ ]?)?(\d{1,6})", re.IGNORECASE)
-NUMBERED = re.compile(r"(?P<series>[A-Za-z][A-Za-z-]{0,15}?|)[-_ ]?#?(?P<number>\d{1,6})")
+NUMBERED = re.compile(r"(?P<series>[A-Za-z][A-Za-z-]{0,30}?|)[-_ ]?#?(?P<number>\d{1,6})")
 NEVER_IN_FORCE = ("proposed", "deferred", "rejected", "unknown")
 USUAL_SERIES = ("", "D", "ADR", "ADRS")
 
@@ -27,7 +27,8 @@ def _series_and_number(label: str) -> tuple[str, int] | None:
 
 def numbering(entry: LoggedDecision) -> tuple[str, int] | None:
     """Where a decision's number must be unique, its folder or the file that it shares, and that number."""
-    if not (found := _series_and_number(entry.label)):
+    found = _series_and_number(entry.label)
+    if not found or found[1] == 0:  # RFCs are all named 0000 until they get a number.
         return None
     series, number = found
     return posixpath.join(_scope(entry), series) if series else _scope(entry), number

@@ -12,12 +12,12 @@ from parley.formats.fields import Fields
 
 FORMS = ("madr", "nygard")
 NAME = re.compile(
-    r"(?P<before>(?:[a-z]{1,12}[-_])?adr[-_ ]?|rfc[-_]?|(?-i:[A-Z]{1,10})[-_]|)"
+    r"(?P<before>[a-z]{1,12}-adr-[a-z]{1,12}-|(?:[a-z]{1,12}[-_])?adr[-_ ]?|rfc[-_]?|(?-i:[A-Z]{1,10})[-_]|)"
     r"(?P<number>\d{1,6})(?!\d|-\d\d-\d\d)(?P<after>-adr-)?",
     re.IGNORECASE,
 )
 TITLE_LABEL = re.compile(
-    r"\[?(?:[A-Z]{1,12}[-_])?(?:ADR|RFC)(?:[-_ ]?#?\d+\]?\s?[-–—.:：]?|\s?[:：])\s*"
+    r"\[?(?:[A-Z]{1,12}[-_])?(?:ADR|RFC)(?:(?:-[A-Z]{1,12})?[-_ ]?#?\d+\]?\s?[-–—.:：]?|\s?[:：])\s*"
     r"|(?:(?-i:[A-Z]{1,10})-)?\d{1,6}(?:[.:：]|\s[-–—])\s+",
     re.IGNORECASE,
 )

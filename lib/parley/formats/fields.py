@@ -172,7 +172,8 @@ class Fields:
     def standing(self) -> statuses.Standing:
         """The status, with the supersession that the status, the links and fields of their own give."""
         own = statuses.read("\n\n".join(field.value for field in self.named("status")))
-        head = [line for at, line in self._visible.items() if at < self.head_end and not markdown.HEADING.match(line)]
+        above = (line for at, line in self._visible.items() if at < self.head_end)
+        head = ["" if markdown.HEADING.match(line) or markdown.cells(line) else line for line in above]
         claims = [field.value for field in self.named("links")]
         for field in self.all:
             if field.name.startswith("supersede") and vocabulary.fold(field.value) not in NO_VALUE:

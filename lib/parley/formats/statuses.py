@@ -102,6 +102,8 @@ def _starts_afresh(before: str, line: str) -> bool:
     """Whether a line is a statement of its own, though no blank line comes before it."""
     if vocabulary.fold(before) in vocabulary.meanings("status") and not re.match(r"(?i)by\b|\[", line):
         return True
+    if line.startswith("|"):
+        return True
     opening = line.lstrip("*_")
     return not opening[:1].islower() and (bool(markdown.FIELD.match(line)) or opens_with_status(line))
 

@@ -183,7 +183,7 @@ SECTIONS = {
     },
     "choice": {
         "en": "decision outcome, decision, choice, chosen solution, chosen option, final decision, the decision, "
-        "decision made, decisions",
+        "decision made, preferred option, decisions",
         "zh": "选定方案, 最终决策, 决策, 决定, 决策结果, 決策",
         "ja": "決定, 決定事項, 決定内容, 意思決定",
         "de": "entscheidung, beschluss, ergebnis der entscheidung, entscheidungen",
@@ -194,7 +194,7 @@ SECTIONS = {
     # What stands for the choice in a record that has no section of that name.
     "proposal": {
         "en": "chosen, outcome, result, results, resolution, conclusion, proposal, proposed solution, solution, "
-        "recommendation, what, proposed design, proposed change, summary, abstract, design",
+        "recommendation, what, proposed design, proposed change, summary, abstract, detailed design, design",
         "zh": "结论, 方案, 提案, 摘要",
         "ja": "結論, 概要",
         "de": "ergebnis, lösung, vorschlag, zusammenfassung",
