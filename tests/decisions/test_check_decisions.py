@@ -49,7 +49,7 @@ def test_broken_links(box):
     box.write("src/a b.py", "")
     sound = (
         "[a](../../../../src/a%20b.py:12) [b](https://example.com/x) [c](#top) [d](../../../../../elsewhere.md)"
-        " `[e](in-code.md)` [f](mailto:a@example.com)\n```\n[g](fenced.md)\n```"
+        " `[e](in-code.md)` [f](mailto:a@example.com) [h](@handle)\n```\n[g](fenced.md)\n```"
     )
     path = decision(
         box,
@@ -74,6 +74,8 @@ def test_numbers_taken_twice_by_two_branches(box):
         box.write(f"docs/adr/{name}", NYGARD)
     for name in ("discussions/02-discussion-a", "discussions/02-discussion-b", "archive/discussions/02-discussion-c"):
         box.write(f"docs/{name}.md", "# Discussion: X\n")
+    for name in ("0000-a.md", "0000-b.md"):
+        box.write(f"rfcs/accepted/{name}", NYGARD)
     twin = decision(box, "01-b", "B")
     assert [line.partition(";")[0] for line in report(box)] == [
         f"{QUEUE}/decisions/D01-a.md:1: duplicate number 1: {twin.rpartition('/')[2]} has it too",

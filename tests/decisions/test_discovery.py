@@ -53,6 +53,8 @@ def test_records_are_known_by_their_text_in_folders_of_any_name(box, in_git):
         "docs/decisions-engine/01-tables.md": PAGE,
         "blog/drafts/2026-01-01-hello.md": "---\nstatus: draft\n---\n" + PAGE,
         "docs/how-to-write.md": f"# Writing records\n\n```markdown\n{NYGARD}```\n",
+        "reports/2026-01-01-smoke.md": "# Smoke test\n\nStatus: draft\n\n## Decision\n\nRun it again.\n",
+        "reports/2026-01-02-load.md": PAGE,
         "docs/form.md": NYGARD.replace("Accepted", "Proposed | Accepted | Rejected"),
         "docs/adr/SHOP-ADR-0000-template.md": NYGARD,
         "docs/adr/PLANTILLA.md": NYGARD,

@@ -308,6 +308,14 @@ def _stands_alone(stem: str, shown: Sign) -> bool:
     return Sign.CHOICE in shown and bool(is_numbered_in_full)
 
 
+def _is_dated_note(folder: Folder, stem: str, shown: Sign) -> bool:
+    """Among dated plans and reports, one with a "Decision" section is still a plan or a report."""
+    claims_to_be_a_record = names_records(stem) or shown & (Sign.ADR_TITLE | Sign.EXPORTED | Sign.LOG_ENTRIES)
+    has_every_part = (Sign.STATUS | Sign.CONTEXT | Sign.WEIGHING) in shown
+    is_among_others = len(folder.names) > 1 and re.match(r"\d{4}-?\d\d-?\d\d", stem)
+    return bool(is_among_others) and not claims_to_be_a_record and not has_every_part
+
+
 def _is_log(stem: str, shown: Sign) -> bool:
     """Whether a page holds many decisions."""
     if names_records(stem):
@@ -334,6 +342,8 @@ def _judge_page(folder: Folder, name: str, stem: str, is_record_folder: bool, ho
         return UNFILLED if is_record_folder and not could_be_a_template else None
     if Sign.DATE_GAP in shown and not is_record_folder and not is_filled_log:
         return None
+    if not is_record_folder and _is_dated_note(folder, stem, shown):
+        return TOO_FEW_SIGNS if _stands_alone(stem, shown) else None
     if _stands_alone(stem, shown) or _is_log(stem, shown):
         return ADR
     if is_record_folder and (is_numbered or shown & (Sign.STATUS | Sign.CHOICE | Sign.LOG_ENTRIES)):
