@@ -39,9 +39,6 @@ class AdrFolder(NamedTuple):
             taken.add(path)
             yield path, number
 
-    def spots(self, root: Path, decisions: list[LoggedDecision]) -> Iterator[tuple[str, int | None]]:
-        return self.free_paths(root, decisions)
-
     def _prefix(self, decision: LoggedDecision, number: int | None) -> str:
         if number is not None:
             return self.pattern.format(number)

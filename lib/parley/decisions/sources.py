@@ -74,10 +74,6 @@ class Discovery:
             for path, source in self.scan.recognised.items():
                 self._add(source, path, [path])
 
-    @property
-    def holders(self) -> list[RecordFiles]:
-        return self.records
-
     def _add_own_folder(self, source: str, folder: str) -> None:
         if scans.is_excluded(folder, self.scan.excluded):
             return
