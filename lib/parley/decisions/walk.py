@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import glob
+import io
 import json
 import os
 import posixpath
@@ -10,6 +11,7 @@ import re
 import time
 from collections import deque
 from collections.abc import Collection, Iterator, Sequence
+from operator import attrgetter
 from pathlib import Path
 
 from parley import Refusal, files, git, places, settings
@@ -37,6 +39,7 @@ USUAL_FOLDERS = frozenset(USUAL_ADR_FOLDERS)
 OWN_FOLDER_TOPS = {folder.partition("/")[0] for folder in OWN_FOLDERS}
 ADR_SETTINGS = {".adr-dir": r"\A\s*(.+)", ".log4brains.yml": r"(?m)^[ \t-]*adrFolder:[ \t]*([^#\n]+)"}
 SETTINGS_FILES = (".parley.yaml", *ADR_SETTINGS)
+PACKAGE_MARKS = {*SETTINGS_FILES, *OWN_FOLDER_TOPS}
 
 MOST_FOLDERS_OUTSIDE_GIT = 30_000  # With no repository to bound it, a walk could take in a whole disk.
 MOST_PLAIN_DOCUMENTS = 8_000  # Past this many, a folder with no sign of records is judged by a sample.
@@ -197,7 +200,8 @@ class _Walk:
         """Whether a setting or custom says that this folder holds records. Two levels of subfolders count too."""
         if folder == ".":
             return "." in self.named
-        nearest = list(_with_parents(folder))[:3]
+        parent = folder.rpartition("/")[0]
+        nearest = (folder, parent, parent.rpartition("/")[0])
         return not (self.named.isdisjoint(nearest) and USUAL_FOLDERS.isdisjoint(nearest))
 
     def _enter(self, folder: str, obeys_git: bool) -> None:
@@ -215,7 +219,7 @@ class _Walk:
             return
         if ".gitignore" in names:
             self.watch(_join(folder, ".gitignore"))
-        if folder != ".":
+        if folder != "." and not names.isdisjoint(PACKAGE_MARKS):
             self.read_settings(folder, names)
             self._note_own_folders(folder, names)
         self.documents[folder] = []
@@ -238,7 +242,7 @@ class _Walk:
             self.entered.add((status.st_dev, status.st_ino))
             self.found.stamps.setdefault(folder, self._settled(status.st_ctime_ns))
             with os.scandir(self.prefix + folder) as entries:
-                return sorted(entries, key=lambda entry: entry.name)
+                return sorted(entries, key=attrgetter("name"))
         except (FileNotFoundError, NotADirectoryError):
             return None
         except OSError as error:
@@ -247,8 +251,6 @@ class _Walk:
             return None
 
     def _note_own_folders(self, package: str, names: set[str]) -> None:
-        if names.isdisjoint(OWN_FOLDER_TOPS):
-            return
         for folder, source in OWN_FOLDERS.items():
             path = f"{package}/{folder}"
             # A package may well be called "discuss".
@@ -305,14 +307,15 @@ class _Walk:
             stamp = scans.stamp(self.prefix + path)
             earlier_stamp, signs = self.earlier_signs.get(path, (scans.UNSETTLED, 0))
             if stamp != earlier_stamp:
-                signs = recognition.signs(path, self._opening(path)).value
+                signs = int(recognition.signs(path, self._opening(path)))
             self.found.signs[path] = (self._settled(stamp), signs)
-        return recognition.Sign(self.found.signs[path][1])
+        signs = self.found.signs[path][1]
+        return recognition.Sign(signs) if signs else recognition.NO_SIGN
 
     def _opening(self, path: str) -> str:
         """Enough text to judge by. A fault in its encoding is for the parser to report."""
         try:
-            with open(self.prefix + path, "rb", buffering=0) as stream:
+            with io.FileIO(self.prefix + path) as stream:
                 raw = stream.read(OPENING_BYTES)
         except OSError:
             return ""
