@@ -230,11 +230,16 @@ def judge(folder: Folder, repository_name: str, sample_only: bool) -> Iterator[t
                 yield name, OTHER_FORMAT
 
 
+def is_promising(folder: Folder) -> bool:
+    """Whether a setting or a name hints at records, before any page is opened."""
+    if folder.is_expected or any(map(_is_telling_name, (*folder.path.split("/"), *folder.names))):
+        return True
+    return not DESIGN_FILES.isdisjoint(map(str.lower, folder.names))
+
+
 def _is_plainly_ordinary(folder: Folder, sample_only: bool) -> bool:
     """Most folders are, and a large repository has thousands of them."""
-    if folder.is_expected or any(map(_is_telling_name, (*folder.path.split("/"), *folder.names))):
-        return False
-    if not DESIGN_FILES.isdisjoint(map(str.lower, folder.names)):
+    if is_promising(folder):
         return False
     pages = [name for name in folder.names if name.lower().endswith(READABLE)]
     if sample_only and len(pages) > SAMPLE_SIZE:

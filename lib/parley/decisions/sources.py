@@ -66,7 +66,7 @@ class Discovery:
         self.records: list[RecordFiles] = []
         self.problems = [Problem(*each) for each in self.scan.problems]
         self._root = os.path.join(project, "")
-        self._seen: set[tuple[int, int]] = set()
+        self._seen: set[int] = set()
 
         with scans.opened(project) as self._top:
             for folder, source in self.scan.own_folders.items():
@@ -114,7 +114,7 @@ class Discovery:
 
     def _is_new(self, status: os.stat_result) -> bool:
         """False for a file or folder that was seen already, perhaps through a link."""
-        identity = (status.st_dev, status.st_ino)
+        identity = status.st_dev << 64 | status.st_ino  # Quicker than a pair, and this runs for every file.
         new = identity not in self._seen
         self._seen.add(identity)
         return new

@@ -43,6 +43,7 @@ PACKAGE_MARKS = {*SETTINGS_FILES, *OWN_FOLDER_TOPS}
 
 MOST_FOLDERS_OUTSIDE_GIT = 30_000  # With no repository to bound it, a walk could take in a whole disk.
 MOST_PLAIN_DOCUMENTS = 8_000  # Past this many, a folder with no sign of records is judged by a sample.
+MOST_SAMPLED_PAGES = 3_000  # And past this many samples, by its names. The deepest folders come last.
 MOST_WATCHED_PAGES = 2_000  # Of the documents that are not records, the newest are the ones that may become one.
 OPENING_BYTES = 48_000
 
@@ -328,6 +329,11 @@ class _Walk:
     def _recognise(self, folder: str, names: list[str], sample_only: bool) -> None:
         is_expected = self._is_expected(folder)
         place = recognition.Folder(folder, names, is_expected, self._signs)
+        if sample_only and len(self.found.signs) > MOST_SAMPLED_PAGES:
+            has_numbered_pages = any(name[0].isdigit() for name in names)
+            if not has_numbered_pages and not recognition.is_promising(place):
+                self.found.skipped["the deepest folders"] = "no name hints at records, in a very large repository"
+                return
         for name, verdict in recognition.judge(place, self.root.name, sample_only):
             path = _join(folder, name)
             if is_expected and self._is_ignored(path) and recognition.Sign.EXPORTED not in self._signs(path):
@@ -348,7 +354,8 @@ class _Walk:
 
     def result(self) -> Scan:
         is_huge = sum(map(len, self.documents.values())) > MOST_PLAIN_DOCUMENTS
-        for folder, names in sorted(self.documents.items()):
+        for folder in sorted(self.documents, key=lambda folder: (folder.count("/"), folder)):
+            names = self.documents[folder]
             if names and folder not in self.found.own_folders:
                 self._recognise(folder, names, is_huge)
         for path in sorted(self.named):
@@ -357,4 +364,5 @@ class _Walk:
                 self.found.recognised.setdefault(path, "adr")
                 self.found.not_read.pop(path, None)
         self._watch_documents()
-        return self.found._replace(folder_count=len(self.documents))
+        in_order = dict(sorted(self.found.recognised.items()))
+        return self.found._replace(recognised=in_order, folder_count=len(self.documents))
