@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from parley import Refusal, files, markdown, places
+from parley import Refusal, files, git, markdown, places
 from parley.decisions import prose, recognition
 from parley.decisions.entries import LoggedDecision
 from parley.decisions.sources import USUAL_ADR_FOLDERS, Discovery
@@ -51,9 +51,15 @@ def choose(discovery: Discovery, folder: str | None, form: str | None) -> AdrFol
     root = discovery.project
     in_use = places.project()
     package = in_use if in_use.is_relative_to(root) else root
-    new_folder = places.relative(root, package / NEW_FOLDER[form or "madr"])
-    folder = folder or _existing_folder(discovery, package) or _existing_folder(discovery, root) or new_folder
+    if not folder:
+        new_folders = [
+            places.relative(root, package / each) for each in (NEW_FOLDER[form or "madr"], *USUAL_ADR_FOLDERS)
+        ]
+        candidates = (*_existing_folders(discovery, package), *_existing_folders(discovery, root), *new_folders)
+        folder = next((each for each in candidates if not _is_read_only(discovery, each)), new_folders[0])
     location = places.inside(root, folder)
+    if _is_read_only(discovery, folder):
+        raise Refusal(f"{folder} belongs to another repository", "name a folder of this one with --to")
     if location.exists() and not location.is_dir():
         raise Refusal(f"{folder} is a file", "name a folder with --to")
 
@@ -67,24 +73,43 @@ def choose(discovery: Discovery, folder: str | None, form: str | None) -> AdrFol
     return AdrFolder(folder, form or _form(root, package, newest), last, _name_pattern(newest))
 
 
-def _existing_folder(discovery: Discovery, package: Path) -> str | None:
-    """The package's own ADR folder. One that belongs to a package below it does not count."""
+def is_in_other_repository(root: Path, path: str) -> bool:
+    """Whether a path lies outside the repository or in a submodule, even one that is not checked out."""
+    location = Path(os.path.realpath(root / path))
+    if not location.is_relative_to(root):
+        return True
+    folders = [each for each in (location, *location.parents) if each != root and each.is_relative_to(root)]
+    declared = (
+        git.ask(root, "config", "--file", ".gitmodules", "--get-regexp", r"\.path$")
+        if (root / ".gitmodules").is_file()
+        else ""
+    )
+    submodules = {root / line.partition(".path ")[2] for line in (declared or "").splitlines()}
+    return any(folder in submodules or os.path.lexists(folder / ".git") for folder in folders)
+
+
+def _is_read_only(discovery: Discovery, folder: str) -> bool:
+    in_checkout = any(f"{folder}/".startswith(f"{each}/") for each in discovery.scan.checkouts)
+    return in_checkout or is_in_other_repository(discovery.project, folder)
+
+
+def _existing_folders(discovery: Discovery, package: Path) -> Iterator[str]:
+    """The package's own ADR folders, best first. One that belongs to a package below it does not count."""
 
     def from_root(folder: str) -> str:
         return places.relative(discovery.project, package / folder)
 
     for folder, owner in discovery.scan.configured_folders.items():
         if owner == from_root("."):
-            return folder
+            yield folder
     used = sorted({posixpath.dirname(record.path) for record in discovery.records if record.source == "adr"})
     for folder in map(from_root, USUAL_ADR_FOLDERS):
         if any(f"{each}/".startswith(f"{folder}/") for each in used):
-            return folder
+            yield folder
     for folder in used:
         location = discovery.project / folder
         if location.is_relative_to(package) and _takes_new_records(location.relative_to(package).parts):
-            return folder
-    return None
+            yield folder
 
 
 def _takes_new_records(names: tuple[str, ...]) -> bool:

@@ -95,7 +95,9 @@ class Resolver:
 
     def _linked(self, entry: LoggedDecision, reference: str) -> list[str]:
         for base in _folders_above(entry.path):
-            place = posixpath.normpath(posixpath.join(base, reference)).lstrip("/")
+            place = posixpath.normpath(posixpath.join(base, reference))
+            if not entry.path.startswith("/"):  # Only the records of an outside checkout have absolute paths.
+                place = place.lstrip("/")
             for spelling in (place, place.replace("docs/", "docs/archive/", 1), f"{place}.md"):
                 if found := self._at(spelling):
                     return found

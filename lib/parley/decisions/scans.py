@@ -33,6 +33,7 @@ class Scan(NamedTuple):
     not_read: dict[str, str]  # Files that look like records, each with the reason.
     problems: list[tuple[str, int, str]]
     folder_count: int
+    checkouts: dict[str, str]  # From decisions.checkouts, each with its label. Absolute if outside the repository.
     stamps: dict[str, int]  # The scan holds while none of these changes.
     signs: dict[str, tuple[int, int]]  # A document's stamp and what its text showed, to spare the next walk.
 

@@ -46,21 +46,31 @@ class RecordFiles(NamedTuple):
     path: str  # Relative to the repository, as are the files.
     files: list[str]
     stamp: str  # Changes whenever one of the files does.
+    checkout: tuple[str, str] | None = None  # The folder and label of the other checkout that holds it.
 
 
 def parser(source: str) -> Callable[[Path, RecordFiles], Reading]:
+    from parley.decisions import checkouts  # Like the parsers, needed only when a record is read.
+
     module, _, name = SOURCES[source].parser.partition(":")
     function: Callable[[Path, RecordFiles], Reading] = getattr(importlib.import_module(f"{__package__}.{module}"), name)
-    return function
+
+    def read(project: Path, located: RecordFiles) -> Reading:
+        return checkouts.read(project, located, function) if located.checkout else function(project, located)
+
+    return read
 
 
 class Discovery:
     """Every record under `project`, which is places.repository() for the whole log.
 
     Which files are records comes from the last scan, while that still holds. `afresh` scans in any case.
+    `alone` leaves out the other checkouts that the settings name.
     """
 
-    def __init__(self, project: Path, more_adr_folders: Sequence[str] = (), *, afresh: bool = False) -> None:
+    def __init__(
+        self, project: Path, more_adr_folders: Sequence[str] = (), *, afresh: bool = False, alone: bool = False
+    ) -> None:
         self.project = project
         self.scan = scans.current(project, more_adr_folders, afresh=afresh)
         self.records: list[RecordFiles] = []
@@ -73,6 +83,23 @@ class Discovery:
                 self._add_own_folder(source, folder)
             for path, source in self.scan.recognised.items():
                 self._add(source, path, [path])
+        self.other_scans: dict[Path, scans.Scan] = {}
+        if not alone:
+            for folder, label in self.scan.checkouts.items():
+                self._add_checkout(folder, label, afresh)
+
+    def _add_checkout(self, folder: str, label: str, afresh: bool) -> None:
+        """Its faults are for its own maintainers, so only its records are taken."""
+        other = Discovery(self.project / folder, afresh=afresh, alone=True)
+        self.other_scans[other.project] = other.scan
+        for record in other.records:
+            is_our_own = os.path.isabs(folder) and f"{folder}/{record.path}".startswith(self._root)
+            if not is_our_own:
+                members = [f"{folder}/{path}" for path in record.files]
+                stamp = f"{label} {record.stamp}"
+                self.records.append(
+                    RecordFiles(record.source, f"{folder}/{record.path}", members, stamp, (folder, label))
+                )
 
     def _add_own_folder(self, source: str, folder: str) -> None:
         if scans.is_excluded(folder, self.scan.excluded):

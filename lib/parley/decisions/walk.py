@@ -11,11 +11,12 @@ import re
 import time
 from collections import deque
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from operator import attrgetter
 from pathlib import Path
 
 from parley import Refusal, files, git, places, settings
-from parley.decisions import discussions, recognition, scans
+from parley.decisions import checkouts, discussions, recognition, scans
 from parley.decisions.scans import Scan
 from parley.decisions.sources import LINK_LEADS_OUTSIDE, OWN_FOLDERS, USUAL_ADR_FOLDERS
 
@@ -53,6 +54,7 @@ def scan(root: Path, package: str, more_adr_folders: Sequence[str], signs: dict[
     walk = _Walk(root, signs)
     walk.watch(str(places.data() / "config.yaml"))
     walk.read_settings(".", SETTINGS_FILES)
+    walk.read_checkouts()
     for folder in more_adr_folders:
         walk.add_named_folder(folder)
     walk.run(package)
@@ -76,7 +78,7 @@ class _Walk:
         self.prefix = os.path.join(root, "")
         self.started = time.time_ns()
         self.earlier_signs = earlier_signs
-        self.found = Scan([], dict(OWN_FOLDERS), {}, {}, [], {}, {}, [], 0, {}, {})
+        self.found = Scan([], dict(OWN_FOLDERS), {}, {}, [], {}, {}, [], 0, {}, {}, {})
         self.named: set[str] = set()  # Folders that a setting names.
         self.documents: dict[str, list[str]] = {}  # The names in each folder that was entered.
         self.queue: deque[tuple[str, bool]] = deque()  # Folders to enter, and whether git's ignore rules apply there.
@@ -121,6 +123,24 @@ class _Walk:
                     self._read_adr_setting(folder, name)
             except Refusal as refusal:
                 self._report_refusal(refusal, path)
+
+    def read_checkouts(self) -> None:
+        for file in (places.data() / "config.yaml", self.root / ".parley.yaml"):
+            with suppress(Refusal):  # read_settings reports a file that cannot be read.
+                for label, written in checkouts.named_in(file, self.root):
+                    self._add_checkout(file, label, written)
+
+    def _add_checkout(self, file: Path, label: str, written: object) -> None:
+        try:
+            path = places.relative(self.root, checkouts.locate(file, self.root, written))
+            self.watch(path)
+            if not os.path.isdir(self.root / path):
+                raise Refusal(f"{written} is not a folder", "clone it there, or correct the path")
+        except Refusal as refusal:
+            self._report(places.relative(self.root, file), f"{checkouts.SETTING}: {refusal.message}")
+            return
+        if path != ".":  # The user may be at work in that very checkout.
+            self.found.checkouts[path] = label or posixpath.basename(path)
 
     def _report_refusal(self, refusal: Refusal, path: str) -> None:
         place = places.relative(self.root, Path(refusal.path)) if refusal.path else path
@@ -210,6 +230,8 @@ class _Walk:
             if os.path.exists(self.prefix + folder):
                 self.found.skipped[folder] = "decisions.exclude"
             return
+        if not self.found.checkouts.keys().isdisjoint(_with_parents(folder)):
+            return  # It gets a scan of its own.
         entries = self._list(folder)
         if entries is None:
             return
