@@ -61,6 +61,8 @@ PLACEHOLDER = re.compile(
     r"(?i)[\[{<][^\]}>]*\b(title|titel|t[ií]tulo|titre)\b[^\]}>]*[\]}>](?!\()|\badr[- ]?[xn]{3,}|\{\{"
 )
 Y_STATEMENT = re.compile(r"(?i)in the context of[^.]{1,400}facing[^.]{1,400}we\W+decided")
+EXPORT_MARK = re.compile(r"\n<!-- parley-source: \S+ [0-9a-f]+ -->")
+LIST_LINE = re.compile(r"[-*+] (?!\[)|\d+[.)] (?!\[)|  +\S")  # An item that opens with a link is an index's.
 TABLE_HEAD = re.compile(r"^(.{3,300})\n[-: ]*\|[-|: ]{3,}$", re.M)
 
 
@@ -78,6 +80,7 @@ class Sign(enum.IntFlag):
     LOG_ENTRIES = enum.auto()  # Several headings such as "ADR-1" or "D-002".
     DATED_ENTRIES = enum.auto()
     LOG_TABLE = enum.auto()
+    MOSTLY_A_LIST = enum.auto()
     PLACEHOLDER = enum.auto()  # Its title or status is still to be filled in.
     DATE_GAP = enum.auto()  # So is its date, as in a template but also in a real draft.
     EXPORTED = enum.auto()  # Written by export-adr.
@@ -109,7 +112,7 @@ TOO_FEW_SIGNS = Verdict(doubt="it has too few parts of a record; if it is one, n
 
 
 def signs(path: str, text: str) -> Sign:
-    if "<!-- parley-source: " in text:
+    if EXPORT_MARK.search(text):
         return Sign.EXPORTED
     if not _is_worth_reading(path, text):
         return NO_SIGN
@@ -134,6 +137,7 @@ def signs(path: str, text: str) -> Sign:
         Sign.LOG_ENTRIES: sum(bool(LOG_ENTRY.match(each)) and "](" not in each for each in headings) > 1,
         Sign.DATED_ENTRIES: any(map(DATED_OR_NUMBERED.match, headings[1:])),
         Sign.LOG_TABLE: "|" in text and any(map(_heads_a_log, TABLE_HEAD.findall(text))),
+        Sign.MOSTLY_A_LIST: _is_mostly_a_list(body),
         Sign.PLACEHOLDER: PLACEHOLDER.search(title) or _lists_statuses(values.get("status", "")),
         Sign.DATE_GAP: DATE_GAP.match(values.get("date", "")),
     }
@@ -168,6 +172,12 @@ def _lists_statuses(value: str) -> bool:
     options = re.split(r"[|/,()]", value.strip("*_ "))
     known = vocabulary.meanings("status")
     return sum(vocabulary.fold(option) in known for option in options) > 2 and "**" not in value
+
+
+def _is_mostly_a_list(text: str) -> bool:
+    lines = [line for line in text.split("\n") if line.strip() and not line.startswith("#")]
+    listed = sum(bool(LIST_LINE.match(line)) for line in lines)
+    return listed > 1 and listed >= 0.66 * len(lines)
 
 
 def _heads_a_log(row: str) -> bool:
@@ -326,8 +336,8 @@ def _is_log(stem: str, shown: Sign) -> bool:
     if names_records(stem):
         has_entries = shown & (Sign.LOG_ENTRIES | Sign.SEVERAL_CHOICES | Sign.LOG_TABLE)
         is_begun = Sign.DATED_ENTRIES in shown and shown & (Sign.CHOICE | Sign.STATUS)
-        is_dated_log = Sign.DATED_ENTRIES in shown and LOG_NAME.fullmatch(stem)
-        return bool(has_entries or is_begun or is_dated_log or (LOG_NAME.fullmatch(stem) and Sign.CHOICE in shown))
+        is_plain_log = LOG_NAME.fullmatch(stem) and shown & (Sign.DATED_ENTRIES | Sign.CHOICE | Sign.MOSTLY_A_LIST)
+        return bool(has_entries or is_begun or is_plain_log)
     if Sign.SEVERAL_CHOICES in shown:
         return bool(shown & (Sign.LOG_ENTRIES | Sign.TITLE_ABOUT_DECISIONS))
     return (Sign.LOG_ENTRIES | Sign.TITLE_ABOUT_DECISIONS) in shown
