@@ -12,6 +12,7 @@ from parley.formats import vocabulary
 
 if TYPE_CHECKING:
     from parley.council.summary import Summary
+    from parley.formats.terms import Terms
 
 SOURCES = ("discuss", "consult", "council", "spec", "adr", "design")
 IN_FORCE = vocabulary.IN_FORCE
@@ -42,6 +43,18 @@ class LoggedDecision(NamedTuple):
     text: str = ""  # All of it, as Markdown.
     keywords: Sequence[str] = ()  # Words to find it by.
     supersedes_in_part: Sequence[str] = ()  # Those of `supersedes`, as spelled, that stay in force otherwise.
+    applies_to: Sequence[str] = ()  # The globs that it declares, from the repository's top.
+    named_paths: Sequence[str] = ()  # The files and folders that its text names, from the top. They may not exist.
+    forbids: Sequence[str] = ()  # Literal texts that no added line within its scope may hold.
+    revisit: str = ""  # A date, or a condition in words.
+    decided_by: str = ""
+    proposed_by: str = ""
+    question: str = ""  # What it answers, without a label such as Q1. If several, one on each line.
+    evidence: Sequence[str] = ()
+
+    @property
+    def scope(self) -> Sequence[str]:
+        return self.applies_to or self.named_paths
 
     @property
     def in_force(self) -> bool:
@@ -54,6 +67,10 @@ class LoggedDecision(NamedTuple):
     @property
     def only_in_outline(self) -> bool:
         return self.source == "discuss" and self.key != self.path
+
+    def with_terms(self, terms: Terms) -> LoggedDecision:
+        """Its globs are as the record spells them, until readers.read() places them."""
+        return self._replace(**terms._asdict())
 
     def as_json(self) -> str:
         shown = {
@@ -73,6 +90,14 @@ class LoggedDecision(NamedTuple):
             "supersedes": self.supersedes,
             "superseded_by": self.superseded_by,
             "exported_from": self.exported_from,
+            "applies_to": self.applies_to,
+            "named_paths": self.named_paths,
+            "forbids": self.forbids,
+            "revisit": self.revisit,
+            "decided_by": self.decided_by,
+            "proposed_by": self.proposed_by,
+            "question": self.question,
+            "evidence": self.evidence,
         }
         return json.dumps(shown, ensure_ascii=False, separators=(",", ":"))
 

@@ -11,10 +11,10 @@ from pathlib import Path
 
 from parley import Refusal, files, markdown, places
 from parley.council import summary
-from parley.decisions import council_entries, discussions, lineage, prose, sources, team_records
+from parley.decisions import council_entries, discussions, lineage, prose, record_paths, sources, team_records
 from parley.decisions.entries import LoggedDecision, Problem, Reading
 from parley.decisions.sources import Discovery, RecordFiles
-from parley.formats import decision, record, spec
+from parley.formats import decision, record, spec, terms
 from parley.formats.fields import Fields
 
 
@@ -30,7 +30,14 @@ def read(project: Path, located: RecordFiles) -> Reading:
         reading = sources.parser(located.source)(project, located)
     except (Refusal, OSError) as refusal:
         return Reading(located.source, located.path, unreadable=[problem(project, located.path, refusal)])
-    return reading._replace(entries=list(_identified(reading)))
+    return reading._replace(entries=[_placed(project, entry) for entry in _identified(reading)])
+
+
+def _placed(project: Path, entry: LoggedDecision) -> LoggedDecision:
+    return entry._replace(
+        applies_to=record_paths.from_top(project, entry.path, entry.applies_to),
+        named_paths=record_paths.named(project, entry.path, f"{entry.title}\n\n{entry.text}"),
+    )
 
 
 def problem(project: Path, path: str, error: Refusal | OSError) -> Problem:
@@ -114,9 +121,10 @@ def _document(path: str, text: str) -> LoggedDecision:
         superseded_by=found.superseded_by,
         supersedes_in_part=found.supersedes_in_part,
         keywords=found.keywords,
+        dissent=prose.options(found.dissent),
         context=found.context,
         text=text,
-    )
+    ).with_terms(found.terms)
 
 
 def read_record(project: Path, located: RecordFiles) -> Reading:
@@ -132,7 +140,8 @@ def read_record(project: Path, located: RecordFiles) -> Reading:
 
 def _marked(reading: Reading, path: str, found: record.Record) -> list[LoggedDecision]:
     return [
-        reading.item(path, item.line, item.title, item.status if item.id else _stated_status(item.text))._replace(
+        reading.item(path, item.line, item.title, item.status if item.id else _stated_status(item.text))
+        ._replace(
             key=f"{path}#{item.id or markdown.slug(item.title, 'decision')}",
             label=item.id,
             choice=record.details(item.text)[0],
@@ -143,6 +152,7 @@ def _marked(reading: Reading, path: str, found: record.Record) -> list[LoggedDec
             superseded_by=[item.superseded_by] if item.superseded_by else [],
             text=item.text,
         )
+        .with_terms(record.terms_of(item.text))
         for item in found.decisions
     ]
 
@@ -161,12 +171,14 @@ def read_spec(project: Path, located: RecordFiles) -> Reading:
     reading = Reading("spec", located.path, title, prose.iso_date(markdown.fields(text).get("date", "")))
     bodies = {part.start + 1: part.body for part in markdown.sections(text)}
     entries = [
-        reading.item(located.path, each.line, each.title, _stated_status(bodies[each.line]))._replace(
+        reading.item(located.path, each.line, each.title, _stated_status(bodies[each.line]))
+        ._replace(
             choice=each.choice or bodies[each.line],
             reason=each.rationale,
             rejected=prose.options(each.alternatives),
             text=re.sub(r"\n(?=\*\*)", "\n\n", bodies[each.line]),  # Each labelled part is a paragraph.
         )
+        .with_terms(terms.read(bodies[each.line]))
         for each in spec.parse(text).decisions
     ]
     return reading._replace(entries=entries)

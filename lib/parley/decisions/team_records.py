@@ -111,7 +111,7 @@ def _reading(source: str, path: str, text: str, found: list[logs.Entry], status:
 
 
 def _with_parts(entry: LoggedDecision, found: adr.Adr) -> LoggedDecision:
-    return entry._replace(
+    return entry.with_terms(found.terms)._replace(
         choice=found.choice,
         reason=found.reasons,
         dissent=prose.options(found.dissent),

@@ -7,8 +7,9 @@ from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 from parley import markdown
-from parley.formats import markup, parts, status_edits, vocabulary
+from parley.formats import markup, parts, status_edits, terms, vocabulary
 from parley.formats.fields import Fields
+from parley.formats.terms import Terms
 
 FORMS = ("madr", "nygard")
 NAME = re.compile(
@@ -41,6 +42,7 @@ class Adr(NamedTuple):
     keywords: tuple[str, ...] = ()
     supersedes_in_part: tuple[str, ...] = ()
     states_a_choice: bool = True  # False if `choice` is empty, or only a summary or proposal that stands for one.
+    terms: Terms = Terms()
 
 
 def number(name: str) -> int | None:
@@ -83,6 +85,7 @@ def read(text: str, name: str = "") -> Adr:
         rejected=found.get("rejected", ""),
         dissent=found.get("dissent", ""),
         keywords=fields.keywords(),
+        terms=terms.read(fields.text),
         supersedes=standing.supersedes,
         superseded_by=standing.superseded_by,
         supersedes_in_part=standing.supersedes_in_part,

@@ -6,11 +6,19 @@ import re
 from typing import NamedTuple
 
 from parley import markdown
-from parley.formats import parts, status_edits
+from parley.formats import parts, status_edits, terms
 from parley.formats.fields import Fields
+from parley.formats.terms import Terms
 
 # Each part with the heading that Parley writes. The vocabulary has the others that it reads.
-PARTS = {"context": "Context", "options": "Options", "choice": "Decision", "reasons": "Reasons", "rejected": "Rejected"}
+PARTS = {
+    "context": "Context",
+    "options": "Options",
+    "choice": "Decision",
+    "reasons": "Reasons",
+    "rejected": "Rejected",
+    "dissent": "Dissent",
+}
 CONFIRMED = "✅ Confirmed"
 
 
@@ -27,6 +35,8 @@ class Decision(NamedTuple):
     superseded_by: tuple[str, ...] = ()
     keywords: tuple[str, ...] = ()
     supersedes_in_part: tuple[str, ...] = ()
+    dissent: str = ""
+    terms: Terms = Terms()
 
 
 def number(name: str) -> int | None:
@@ -46,6 +56,7 @@ def read(text: str) -> Decision:
         superseded_by=standing.superseded_by,
         supersedes_in_part=standing.supersedes_in_part,
         keywords=fields.keywords(),
+        terms=terms.read(text),
     )
 
 
@@ -54,8 +65,10 @@ def unlabelled(title: str) -> str:
 
 
 def of_parts(texts: dict[str, str]) -> Decision:
-    context, options, choice, reasons, rejected = (texts.get(part, "") for part in PARTS)
-    return Decision("", context=context, options=options, choice=choice, reasons=reasons, rejected=rejected)
+    context, options, choice, reasons, rejected, dissent = (texts.get(part, "") for part in PARTS)
+    return Decision(
+        "", context=context, options=options, choice=choice, reasons=reasons, rejected=rejected, dissent=dissent
+    )
 
 
 def link(text: str, target: str) -> str:

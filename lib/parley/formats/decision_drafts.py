@@ -6,7 +6,8 @@ import re
 from typing import NamedTuple
 
 from parley import markdown, yamltext
-from parley.formats import decision, vocabulary
+from parley.formats import decision, terms, vocabulary
+from parley.formats.terms import Terms
 
 NOTES = "## Notes from Before the Decision"
 HEAD_FIELDS = ("status", "date", "keywords")
@@ -17,6 +18,7 @@ class Draft(NamedTuple):
     head: dict[str, str]  # Those of HEAD_FIELDS that it gives, in its own words.
     parts: dict[str, str]  # Under the names of decision.PARTS.
     more: str  # All else, as sections.
+    terms: Terms = Terms()
 
 
 def _part(heading: str) -> str:
@@ -37,6 +39,7 @@ def _head_field(label: str, value: str) -> str:
 
 def parse(text: str, name: str) -> Draft:
     """A draft that has no sections is the choice."""
+    text, given = _without_terms(text)
     front, body = yamltext.split_front_matter(text)
     head, other_fields = _front_matter(front, name)
     rest = dict(enumerate(body.split("\n")))
@@ -72,7 +75,20 @@ def parse(text: str, name: str) -> Draft:
         more = f"## Notes\n\n{more}"
     if other_fields:
         more += f"\n\n## Other Fields\n\n```yaml\n{other_fields}\n```"
-    return Draft(title, head, parts, more.strip())
+    return Draft(title, head, parts, more.strip(), given)
+
+
+def _without_terms(text: str) -> tuple[str, Terms]:
+    """Terms move to the document's head. Where more is said beside one, its lines stay as well."""
+    lines = text.split("\n")
+    places = [place for place in terms.stated(text) if place.values]
+    for place in reversed(sorted(places, key=lambda place: place.start)):
+        said = " ".join(lines[place.start : place.end])
+        rest = re.sub(r"^[^:：]*[:：]", "", said) if place.form != "section" else said[len(lines[place.start]) :]
+        says_no_more = markdown.key(rest) == markdown.key(" ".join(place.values))
+        if says_no_more and place.form != "cell":
+            del lines[place.start : place.end]
+    return "\n".join(lines), terms.of(places)
 
 
 def _front_matter(text: str, name: str) -> tuple[dict[str, str], str]:
@@ -114,8 +130,8 @@ def write(label: str, draft: Draft, supersedes: tuple[str, ...] = (), questions:
         "Related Outline": "[Outline](../outline.md)",
         "Supersedes": ", ".join(decision.link(target.rpartition("/")[2], target) for target in supersedes),
     }
-    head = "  \n".join(f"**{name}**: {markdown.one_line(value)}" for name, value in fields.items() if value)
-    blocks = [f"# {label}: {markdown.inline(draft.title)}", head]
+    head = [f"**{name}**: {markdown.one_line(value)}" for name, value in fields.items() if value]
+    blocks = [f"# {label}: {markdown.inline(draft.title)}", "  \n".join([*head, *terms.lines(draft.terms)])]
     if questions:
         blocks += ["## Settles", markdown.nested(questions, 2)]
     for part, heading in decision.PARTS.items():

@@ -8,7 +8,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from parley import markdown, yamltext
-from parley.formats import dates, statuses, vocabulary
+from parley.formats import dates, statuses, terms, vocabulary
 
 LABELLED = re.compile(
     r"[>\s]{0,8}(?:[-*+]\s+)?(?P<label>[^:：|\[\]]{1,48}?)\s?[:：](?:\*\*|__|[*_](?=\s))?\s*(?P<value>.*)"
@@ -106,7 +106,8 @@ class Fields:
         line = self._visible.get(at, "")[:2000]
         if len(line) > 50 and ":" not in line and "：" not in line:
             return
-        cuts = [found for found in SIDE_BY_SIDE.finditer(line) if _cuts(found)]
+        without_code = terms.SPAN.sub(lambda span: "`" * len(span[0]), line)
+        cuts = [found for found in SIDE_BY_SIDE.finditer(without_code) if _cuts(found)]
         spans = zip([0, *(cut.end() for cut in cuts)], [*(cut.start() for cut in cuts), len(line)])
         for start, stop in spans:
             found = LABELLED.match(line[start:stop].strip("| "))
@@ -239,6 +240,8 @@ def _is_late_status(field: Field) -> bool:
 def _is_claim(line: str) -> bool:
     """Whether a line in the head says, without being a field, that this record replaces another or is replaced."""
     found = LABELLED.match(line)
+    if found and vocabulary.term(found["label"]):
+        return False
     return not (found and vocabulary.field(found["label"]) in ("status", "supersedes", "superseded by"))
 
 

@@ -102,7 +102,7 @@ def _unlabelled(body: str) -> str:
         label = found[1] if (found := markdown.FIELD.match(line.strip())) else ""
         if markdown.HEADING.match(line) or vocabulary.section(label):
             break
-        if not vocabulary.field(label):
+        if not vocabulary.field(label) and vocabulary.term(label) in ("", "question", "evidence"):
             kept.append(line)
     return "\n".join(kept).strip().removesuffix("---").strip()
 

@@ -1,6 +1,6 @@
 """Consult and party records, docs/discussions/NN-discussion-SLUG.md, and the decisions in them.
 
-Parley marks each one: `- **Decision D1**: text`, with Why, Rejected, Dissent and Replaces nested below.
+Parley marks each one: `- **Decision D1**: text`, with Why, Rejected, Dissent, Replaces and its terms nested below.
 Older records are free-form, so the items under a heading such as "Key Decisions" count too.
 """
 
@@ -12,7 +12,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from parley import files, markdown
-from parley.formats import numbered, vocabulary
+from parley.formats import numbered, terms, vocabulary
+from parley.formats.terms import Terms
 
 FOLDER = "discussions"
 FOLDERS = (f"docs/{FOLDER}", f"docs/archive/{FOLDER}")
@@ -28,7 +29,7 @@ MARK = re.compile(
 )
 DETAIL = re.compile(
     rf"(?:^[ \t]*(?:[-*+•][ \t]+)?|(?<=[.;!?)])[ \t]+|(?<=[。；！？]))"
-    rf"{_BOLD}(why|rejected|dissent|replaces){_BOLD}\s?[:：]{_BOLD}",
+    rf"{_BOLD}(why|rejected|dissent|replaces|applies to|forbids|revisit|decided by|proposed by|evidence){_BOLD}\s?[:：]{_BOLD}",
     re.IGNORECASE | re.MULTILINE,
 )
 DECISION_HEADING = re.compile(
@@ -172,8 +173,17 @@ def blocks(text: str) -> Iterator[tuple[int, bool, str]]:
 
 def details(text: str) -> tuple[str, list[tuple[str, str]]]:
     """An item's statement, and its labelled parts such as ("why", "it is cheaper")."""
-    statement, *rest = DETAIL.split(text)
-    return statement.strip(), [(label.lower(), value.strip()) for label, value in zip(rest[::2], rest[1::2])]
+    without_code = terms.SPAN.sub(lambda span: "`" * len(span[0]), text)
+    labels = list(DETAIL.finditer(without_code))
+    ends = [*(label.start() for label in labels), len(text)]
+    parts = [(label[1].lower(), text[label.end() : end].strip()) for label, end in zip(labels, ends[1:])]
+    return text[: ends[0]].strip(), parts
+
+
+def terms_of(text: str) -> Terms:
+    """An item's terms, on lines of their own or after its sentences."""
+    in_sentences = [f"{label}: {value}" for label, value in details(text)[1] if "\n" not in value]
+    return terms.of([*terms.stated("\n".join(in_sentences)), *terms.stated(text.partition("\n")[2])])
 
 
 def _item(text: str, line: int, item_id: str = "") -> Item:

@@ -6,7 +6,7 @@ import re
 from typing import NamedTuple
 
 from parley import markdown
-from parley.formats import record
+from parley.formats import record, terms
 
 LABEL = re.compile(r"(?i)^(?:FR|MH?|R)-?(\d{1,4})\b[.:：—–\s-]*")
 PART = re.compile(r"(?im)^(?:[-*] )?\**(choice|rationale|alternatives(?: considered)?)\** ?[:：]\**")
@@ -85,7 +85,7 @@ def _requirements(part: markdown.Section, lines: list[str]) -> list[Requirement]
 
 
 def _decision(part: markdown.Section) -> Decision:
-    _, *rest = PART.split(part.body)
+    _, *rest = PART.split(terms.without(part.body))
     said = {label.lower().split()[0]: value.strip() for label, value in zip(rest[::2], rest[1::2])}
     choice, rationale, alternatives = (said.get(name, "") for name in ("choice", "rationale", "alternatives"))
     return Decision(markdown.plain(part.title), choice, rationale, alternatives, part.start + 1)

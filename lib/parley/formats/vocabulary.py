@@ -233,6 +233,37 @@ SECTIONS = {
     "dissent": {"en": "dissent", "zh": "异议", "ja": "反対意見"},
 }
 
+# The keys of terms.LABELS.
+TERMS = {
+    "applies_to": {
+        "en": "applies to, appliesto, apply to, applyto, governs, globs, affected files, affected paths, "
+        "files, paths, scope",
+        "zh": "适用范围, 适用于, 范围",
+        "ja": "適用範囲",
+        "de": "gilt für",
+        "fr": "s'applique à",
+        "es": "se aplica a",
+    },
+    "forbids": {"en": "forbids, forbid, forbidden text"},
+    "revisit": {
+        "en": "revisit, revisit when, revisit if, revisit on, revisit by, revisit after, revisit date, review by, "
+        "review date, next review",
+        "zh": "复审",
+    },
+    "decided_by": {
+        "en": "decided by, deciders, decider, decision makers, decision maker, accepted by, approved by",
+        "zh": "决策者, 决策人",
+        "ja": "決定者",
+        "de": "entscheider",
+        "fr": "décideurs",
+        "es": "decisores",
+    },
+    "proposed_by": {"en": "proposed by, proposer", "zh": "提议人"},
+    "question": {"en": "question, settles"},
+    "evidence": {"en": "evidence"},
+}
+LOOSE_TERMS = ("files", "paths", "scope", "范围", "question")  # Below a record's head, these are ordinary words.
+
 GRAMMAR = {
     # Words that may come before a status and leave it as it is.
     "filler": {
@@ -295,7 +326,7 @@ STATUS_FOLDERS = (
     "accepted, approved, adopted, implemented, active, final, proposed, draft, drafts, pending, deferred, postponed, "
     "rejected, withdrawn, declined, abandoned, superseded, replaced, deprecated, obsolete, retired"
 )
-_TABLES = {"status": STATUS_WORDS, "field": FIELDS, "section": SECTIONS, "grammar": GRAMMAR}
+_TABLES = {"status": STATUS_WORDS, "field": FIELDS, "section": SECTIONS, "term": TERMS, "grammar": GRAMMAR}
 
 
 @lru_cache(maxsize=4096)
@@ -309,7 +340,7 @@ def fold(text: str) -> str:
 
 @cache
 def meanings(table: str) -> dict[str, tuple[str, str]]:
-    """Each folded word of a table (status, field, section or grammar), in order, with its meaning and language."""
+    """Each folded word of a table (a key of _TABLES), in order, with its meaning and language."""
     found: dict[str, tuple[str, str]] = {}
     for meaning, languages in _TABLES[table].items():
         for language, listed in languages.items():
@@ -345,6 +376,11 @@ def field(label: str) -> str:
 def section(heading: str) -> str:
     """The key of SECTIONS that a heading or label means, or nothing."""
     return _meaning("section", heading)
+
+
+def term(label: str) -> str:
+    """The key of TERMS that a label or heading means, or nothing."""
+    return _meaning("term", label)
 
 
 def folder_status(name: str) -> str:
