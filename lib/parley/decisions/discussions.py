@@ -33,6 +33,11 @@ class Discussion(NamedTuple):
         return date_of(self.folder)
 
     @property
+    def is_in_passing(self) -> bool:
+        """Whether it only holds a decision that was made outside any discussion."""
+        return self.outline.status == outline.IN_PASSING
+
+    @property
     def modified(self) -> float:
         return max(path.stat().st_mtime for path in (self.path, *self.documents))
 
@@ -107,13 +112,17 @@ def load(folder: Path) -> Discussion:
     return Discussion(folder, path, parsed, written, _unwritten(folder, parsed, written))
 
 
+def unsaved(folder: Path, text: str) -> Discussion:
+    return Discussion(folder, folder / "outline.md", outline.read(text), [], [])
+
+
 def choose(project: Path, name: str | None, *, closed: bool = False) -> Discussion:
     """The discussion with this path or folder name. Without a name, the only open one of the last day's work.
 
     An older one is never guessed: closing twice would close it too. With `closed`, closed ones come first.
     """
     folders = _named(project, name) if name else find(project)
-    found = [load(folder) for folder in folders]
+    found = [each for each in map(load, folders) if name or not each.is_in_passing]
     since = max((each.modified for each in found), default=0) - ACTIVE_SECONDS
     fitting = [each for each in found if each.outline.closed == closed]
     recent = [each for each in found if name or each.modified > since]
@@ -122,8 +131,18 @@ def choose(project: Path, name: str | None, *, closed: bool = False) -> Discussi
         missing = f"no discussion is named '{name}'" if name else "there is no discussion"
         remedy = "see `parley list-discussions`, or start one with `parley new-discussion`"
         raise Refusal(f"{missing} in {project}", remedy)
+    return _only(found)
+
+
+def latest(found: list[Discussion]) -> Discussion:
+    """The only one of these that belongs to the last day's work."""
+    since = max(each.modified for each in found) - ACTIVE_SECONDS
+    return _only([each for each in found if each.modified > since])
+
+
+def _only(found: list[Discussion]) -> Discussion:
     if len(found) > 1:
-        names = ", ".join(places.relative(project, each.folder) for each in found[-5:])
+        names = ", ".join(places.relative(_project_of(each.folder), each.folder) for each in found[-5:])
         raise Refusal(f"{len(found)} discussions could be meant", f"name one, such as {names}")
     return found[0]
 

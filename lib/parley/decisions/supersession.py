@@ -31,9 +31,13 @@ def at(project: Path, place: str, bases: Iterable[Path] = ()) -> LoggedDecision 
     return None
 
 
+def is_label(name: str) -> bool:
+    return name.lstrip("Dd").isdecimal()
+
+
 def find(project: Path, discussion: Discussion, name: str) -> Path:
     """The file of the decision at a place, or with a label such as D01. A #fragment picks it out of a shared file."""
-    if name.lstrip("Dd").isdecimal():
+    if is_label(name):
         found = [path for path in discussion.documents if decision.number(path.name) == decision.number(name)]
         if len(found) == 1:
             return found[0]

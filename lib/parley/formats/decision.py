@@ -20,6 +20,13 @@ PARTS = {
     "dissent": "Dissent",
 }
 CONFIRMED = "✅ Confirmed"
+STATUS_WORDS = {
+    "accepted": CONFIRMED,
+    "proposed": "Proposed",
+    "rejected": "❌ Rejected",
+    "deferred": "Deferred",
+    "deprecated": "Retired",
+}
 
 
 class Decision(NamedTuple):

@@ -82,7 +82,7 @@ def _without_terms(text: str) -> tuple[str, Terms]:
     """Terms move to the document's head. Where more is said beside one, its lines stay as well."""
     lines = text.split("\n")
     places = [place for place in terms.stated(text) if place.values]
-    for place in reversed(sorted(places, key=lambda place: place.start)):
+    for place in sorted(places, key=lambda place: place.start, reverse=True):
         said = " ".join(lines[place.start : place.end])
         rest = re.sub(r"^[^:：]*[:：]", "", said) if place.form != "section" else said[len(lines[place.start]) :]
         says_no_more = markdown.key(rest) == markdown.key(" ".join(place.values))
@@ -155,6 +155,7 @@ def without_notes(text: str) -> str:
     return text.partition(f"\n{NOTES}\n")[0]
 
 
-def with_status(text: str, status: str) -> str:
-    """A document that write() made, with another status."""
-    return re.sub(r"(?m)^\*\*Status\*\*: .*", lambda _: f"**Status**: {markdown.one_line(status)}  ", text, count=1)
+def with_status(text: str, status: str, decided_by: str) -> str:
+    """A proposal that write() made, with another status."""
+    lines = [f"**Status**: {markdown.one_line(status)}", *terms.lines(Terms(decided_by=decided_by))]
+    return re.sub(r"(?m)^\*\*Status\*\*: .*", lambda _: "  \n".join(lines) + "  ", text, count=1)

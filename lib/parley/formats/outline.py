@@ -23,6 +23,7 @@ FINISHED_WORK = ("implement", "umgesetzt", "tiv", "actif", "完", "实", "實", 
 CLOSED = r"\b(conclu(ded|sion)|completed?|converged|closed|done|shelved|finished)\b|已完成|已结束|已关闭|已收敛"
 STILL_OPEN = r"\b(not|progress|nearly|almost|partly|partially|discussing|ongoing|reopened)\b|进行中|讨论中"
 STATUS = re.compile(r"(?:^|[>|])[\s*]{0,9}(?:status|状态)\**\s?[:：]\**\s*([^|]*)", re.IGNORECASE)
+IN_PASSING = "Closed (recorded in passing)"
 REMARK = r"[(（][^()（）]*[)）]"
 
 

@@ -29,6 +29,12 @@ def new(topic: str, date: str) -> str:
     )
 
 
+def in_passing(title: str, date: str) -> str:
+    """The outline of a decision that was made outside any discussion. It is closed from the start."""
+    head = [f"# Discussion: {markdown.inline(title)}", f"> Status: {outline.IN_PASSING} | Date: {date}"]
+    return "\n\n".join([*head, CONFIRMED, "\n".join(TABLE)]) + "\n"
+
+
 def title_of(topic: str) -> str:
     """The title that a new outline on this topic reads back with."""
     return outline.read(new(topic, "")).title

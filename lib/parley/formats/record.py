@@ -29,7 +29,8 @@ MARK = re.compile(
 )
 DETAIL = re.compile(
     rf"(?:^[ \t]*(?:[-*+•][ \t]+)?|(?<=[.;!?)])[ \t]+|(?<=[。；！？]))"
-    rf"{_BOLD}(why|rejected|dissent|replaces|applies to|forbids|revisit|decided by|proposed by|evidence){_BOLD}\s?[:：]{_BOLD}",
+    rf"{_BOLD}(why|rejected|dissent|replaces|applies to|forbids|revisit|decided by|proposed by|evidence)"
+    rf"{_BOLD}\s?[:：]{_BOLD}",
     re.IGNORECASE | re.MULTILINE,
 )
 DECISION_HEADING = re.compile(

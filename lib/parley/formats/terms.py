@@ -170,7 +170,8 @@ def _in_body(body: str) -> Iterator[Stated]:
             if not markdown.is_rule(visible.get(at + 1, "")):
                 yield Stated(name, _values(name, row[0], [row[1]]), at, at + 1, "cell")
         elif (found := LINE.match(line)) and (name := vocabulary.term(found["label"])):
-            if is_head or (found["bold"] and not _is_loose(found["label"])):
+            is_plainly_a_field = found["bold"] and not _is_loose(found["label"])
+            if is_head or is_plainly_a_field:
                 items, end = _items(found, at, visible)
                 yield Stated(name, _values(name, found["label"], items), at, end, "line")
 
