@@ -51,6 +51,7 @@ class LoggedDecision(NamedTuple):
     proposed_by: str = ""
     question: str = ""  # What it answers, without a label such as Q1. If several, one on each line.
     evidence: Sequence[str] = ()
+    checkout: str = ""  # The label of the other checkout that holds it. Such a record is read-only.
 
     @property
     def scope(self) -> Sequence[str]:
@@ -98,6 +99,7 @@ class LoggedDecision(NamedTuple):
             "proposed_by": self.proposed_by,
             "question": self.question,
             "evidence": self.evidence,
+            "checkout": self.checkout,
         }
         return json.dumps(shown, ensure_ascii=False, separators=(",", ":"))
 

@@ -10,7 +10,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from parley import Refusal, git, markdown, places, redact
-from parley.decisions import record_paths, scope
+from parley.decisions import record_paths
+from parley.decisions.entries import LoggedDecision
 from parley.formats import dates, statuses, vocabulary
 from parley.formats.terms import Terms
 
@@ -51,7 +52,9 @@ def status(word: str) -> str:
     if "superseded" in meant:
         raise argparse.ArgumentTypeError("record its successor with `parley record-decision --supersedes PATH`")
     if meant not in STATUS_VERBS:
-        raise argparse.ArgumentTypeError(f"'{word}' is no status; use accepted, proposed, rejected, retired or deferred")
+        raise argparse.ArgumentTypeError(
+            f"'{word}' is no status; use accepted, proposed, rejected, retired or deferred"
+        )
     return meant
 
 
@@ -107,5 +110,19 @@ def _glob(given: str, project: Path) -> str:
 
 def remarks(top: Path, record: Path, given: Terms) -> list[str]:
     """A line for each glob that matches no file, which is most often a slip."""
+    if not given.applies_to:
+        return []
+    from parley.decisions import scope
+
     placed = record_paths.from_top(top, places.relative(top, record), given.applies_to)
-    return [f"{glob} matches no file yet; if that is a slip, use amend-decision." for glob in scope.unmatched(top, placed)]
+    probes = [LoggedDecision(glob, "", "", "", "", "", applies_to=[glob]) for glob in placed if glob[0] != "!"]
+    matched = scope.Scopes(probes).governed(_files(top)) if probes else {}
+    unmatched = (probe.key for probe in probes if probe.key not in matched)
+    return [f"{glob} matches no file. If that is a slip, correct it with amend-decision." for glob in unmatched]
+
+
+def _files(top: Path) -> list[str]:
+    listed = git.ask(top, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    if listed is not None:
+        return list(filter(None, listed.split("\0")))
+    return [places.relative(top, Path(folder, name)) for folder, _, names in os.walk(top) for name in names]
