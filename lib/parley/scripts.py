@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -33,15 +34,25 @@ def command(name: str, *args: str) -> list[str]:
     return [sys.executable, "-ES" if sys.flags.no_site else "-E", "-X", "utf8", str(places.CODE / "bin" / name), *args]
 
 
-def recall(project: Path, topic: str) -> str:
-    """A few lines on the earlier decisions that bear on a topic; empty if there are none."""
+def _find_decisions(project: Path, options: list[str], topic: str) -> str:
     import subprocess
 
     done = subprocess.run(
-        command("find-decisions", "--recall", "--", topic[:2000].replace("\0", " ")),
+        command("find-decisions", *options, "--", topic[:2000].replace("\0", " ")),
         cwd=project,
         stdin=subprocess.DEVNULL,
         capture_output=True,
         encoding="utf-8",
     )
     return done.stdout.strip() if done.returncode == 0 else ""
+
+
+def recall(project: Path, topic: str) -> str:
+    """A few lines on the earlier decisions that bear on a topic; empty if there are none."""
+    return _find_decisions(project, ["--recall"], topic)
+
+
+def governing(project: Path, paths: Iterable[str], topic: str) -> str:
+    """About 3,000 bytes at most on what is in force for some files or folders, or for a topic; empty if nothing is."""
+    named = [str(project.absolute() / path) for path in paths if "\0" not in path and len(path) < 500]
+    return _find_decisions(project, ["--governing", *named[:1000]], topic)

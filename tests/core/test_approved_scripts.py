@@ -17,7 +17,7 @@ def watch(event, args):
     if event == "open" and not isinstance(args[0], int) and os.path.isfile(args[0]):
         if os.path.realpath(args[0]).startswith(os.environ["OUTSIDE"]):
             os.write(2, f"ESCAPE: opened {args[0]}\\n".encode())
-    elif event == "subprocess.Popen" and args[0] != "git" and "--recall" not in args[1]:
+    elif event == "subprocess.Popen" and args[0] != "git" and not {"--recall", "--governing"} & set(args[1]):
         os.write(2, f"ESCAPE: started {args[1]}\\n".encode())
     elif event in ("socket.connect", "os.exec", "os.system", "os.fork"):
         os.write(2, f"ESCAPE: {event}\\n".encode())

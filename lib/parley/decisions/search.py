@@ -1,4 +1,4 @@
-"""Ranking: which decisions answer some words, bear on a topic, or name a file."""
+"""Ranking: which decisions answer some words, bear on a topic, or concern a file."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from parley.decisions import lineage, words
+from parley.decisions import lineage, scope, words
 from parley.decisions.entries import LoggedDecision
 from parley.decisions.index import Index, Match
 
@@ -184,6 +184,23 @@ def bearing_on(index: Index, topic: str) -> Iterator[Match]:
     query = _any_of(word.ranked for word in asked)
     for batch in _batches(near_best):
         yield from _records_first(index, index.ranking(query, among=batch))
+
+
+def about_file(index: Index, path: str, is_folder: bool) -> list[Match]:
+    """Those whose declared scope covers it, those that name it, then those that name a folder above it."""
+    scoped = [entry for entry in index.entries() if entry.applies_to or entry.named_paths]
+    governing = scope.governing(scoped, path)
+    if is_folder:
+        governing += [entry for entry in scoped if scope.reaches_into(entry, path)]
+    declared = [entry for entry in governing if entry.applies_to]
+    found: dict[str, Match] = {}
+    for match in (*map(_as_match, declared), *naming(index, path), *map(_as_match, governing)):
+        found.setdefault(match.key, match)
+    return list(found.values())
+
+
+def _as_match(entry: LoggedDecision) -> Match:
+    return Match(0, entry.key, entry.status, entry.source)
 
 
 def naming(index: Index, path: str) -> list[Match]:
