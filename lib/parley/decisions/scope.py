@@ -197,14 +197,18 @@ class Scopes:
         """Declared scopes first, then the most exact, then in the order given."""
         return list(self._decided_by(self._ends(path)))
 
-    def governed(self, paths: Iterable[str]) -> dict[str, list[str]]:
-        """For the key of each decision that governs any of the paths, those paths in order."""
+    def groups(self, paths: Iterable[str]) -> list[tuple[list[LoggedDecision], list[str]]]:
+        """The governed paths, in groups that have the same decisions."""
         alike: dict[frozenset[_Step], list[str]] = {}
         for path in paths:
             alike.setdefault(self._ends(path), []).append(path)
+        return [(decisions, group) for ends, group in alike.items() if (decisions := self._decided_by(ends))]
+
+    def governed(self, paths: Iterable[str]) -> dict[str, list[str]]:
+        """For the key of each decision that governs any of the paths, those paths in order."""
         found: dict[str, list[str]] = {}
-        for ends, group in alike.items():
-            for decision in self._decided_by(ends):
+        for decisions, group in self.groups(paths):
+            for decision in decisions:
                 found.setdefault(decision.key, []).extend(group)
         return {key: sorted(group) for key, group in found.items()}
 
