@@ -15,13 +15,14 @@ INERT = (
 )
 
 
-def _ask(folder: Path, args: tuple[str, ...], stdin: bytes = b"") -> bytes | None:
+def output(folder: Path, *args: str, stdin: bytes = b"", seconds: float = 5) -> bytes | None:
+    """What a read-only git command prints. None if it fails or takes too long. It never fetches."""
     import subprocess
 
-    quiet = {**os.environ, "GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1"}
+    quiet = {**os.environ, "GIT_OPTIONAL_LOCKS": "0", "GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
     try:
         done = subprocess.run(
-            ["git", *INERT, *args], cwd=folder, input=stdin, env=quiet, capture_output=True, timeout=5
+            ["git", *INERT, *args], cwd=folder, input=stdin, env=quiet, capture_output=True, timeout=seconds
         )
     except (OSError, subprocess.TimeoutExpired):
         return None
@@ -30,34 +31,41 @@ def _ask(folder: Path, args: tuple[str, ...], stdin: bytes = b"") -> bytes | Non
 
 def ask(folder: Path, *args: str) -> str | None:
     """The output of a quick, read-only git command. None if git or the repository is missing."""
-    output = _ask(folder, args)
-    return None if output is None else output.decode(errors="replace").rstrip("\n")
+    printed = output(folder, *args)
+    return None if printed is None else printed.decode(errors="replace").rstrip("\n")
 
 
 def ignored(root: Path) -> set[str]:
     """The untracked paths that git ignores. A folder stands for all that is in it."""
-    output = _ask(root, ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"))
-    paths = {path.rstrip("/") for path in os.fsdecode(output or b"").split("\0") if path}
+    printed = output(root, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+    paths = {path.rstrip("/") for path in os.fsdecode(printed or b"").split("\0") if path}
     # Git also lists a folder that merely holds nothing else, together with what it holds.
     parents = {Path(parent) for parent in set(map(os.path.dirname, paths))}
     return paths - {str(folder) for parent in parents for folder in (parent, *parent.parents)}
 
 
-def committed(root: Path, paths: list[str]) -> dict[str, bytes]:
-    """What HEAD holds for those of the paths that it has."""
-    paths = [path for path in paths if "\n" not in path]
-    output = _ask(root, ("cat-file", "--batch"), b"".join(b"HEAD:./%b\n" % os.fsencode(path) for path in paths))
-    if not output:
+def objects(root: Path, names: list[str], seconds: float = 5) -> dict[str, bytes]:
+    """The content of those objects that git has. A name is an id, or such as HEAD:./README.md."""
+    names = [name for name in names if "\n" not in name]
+    asked = b"".join(os.fsencode(name) + b"\n" for name in names)
+    printed = output(root, "cat-file", "--batch", stdin=asked, seconds=seconds) if names else None
+    if not printed:
         return {}
     found, at = {}, 0
-    for path in paths:
-        end = output.index(b"\n", at)
-        size = output[at:end].rpartition(b" ")[2]
+    for name in names:
+        end = printed.index(b"\n", at)
+        size = printed[at:end].rpartition(b" ")[2]
         at = end + 1
         if size.isdigit():
-            found[path] = output[at : at + int(size)]
+            found[name] = printed[at : at + int(size)]
             at += int(size) + 1
     return found
+
+
+def committed(root: Path, paths: list[str]) -> dict[str, bytes]:
+    """What HEAD holds for those of the paths that it has."""
+    found = objects(root, [f"HEAD:./{path}" for path in paths])
+    return {name.removeprefix("HEAD:./"): content for name, content in found.items()}
 
 
 def ignore(root: Path, folder: Path, *patterns: str) -> None:

@@ -30,6 +30,7 @@ DRAFT = ".parley/drafts/draft.md"
 BILLING = ".discuss/2026-04-21/ride-billing"
 SPEC = "docs/specifications/01-spec-locks.md"
 CALLS = (
+    "check-changes",
     "check-decisions",
     "check-document",
     "check-extensions",

@@ -1,0 +1,177 @@
+"""Which lines break the rules that decisions declare. A rule is literal text, and is never inferred from prose."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from parley import markdown
+from parley.decisions import diffs, scope, sources
+from parley.decisions.diffs import Change
+from parley.decisions.entries import LoggedDecision
+from parley.decisions.waivers import Waivers
+
+DIGEST_MARK = "<!-- parley-digest"
+BLOCK_START = "<!-- parley-decisions:start -->"
+BLOCK_END = "<!-- parley-decisions:end -->"
+DOCUMENT = r"(?i).*\.(md|markdown|mdx|rst|adoc|asciidoc)"
+OWN_STATE = r"(^|/)(\.discuss|\.council|\.claude/council|\.parley)/"
+CLUES = 5  # How many of a new file's rarest lines, and of the deleted files with each, lead to its old name.
+
+
+class Breach(NamedTuple):
+    path: str
+    line: int
+    text: str  # The whole line.
+    forbidden: str
+    decision: LoggedDecision
+    waiver: str  # The comment that waives it. Empty if the rule is broken.
+    waive_with: str  # The name that such a comment needs.
+
+    @property
+    def message(self) -> str:
+        title = markdown.one_line(self.decision.title, 120)
+        return f'"{markdown.one_line(self.forbidden, 120)}" is forbidden by {title} ({self.decision.place})'
+
+    def __str__(self) -> str:
+        return printable(f"{self.path}:{self.line}: {self.message}")
+
+
+def printable(text: str) -> str:
+    """A file's name may hold a line break, a terminal's escape or bytes that are not UTF-8."""
+    return re.sub("[\x00-\x1f\x7f\ud800-\udfff]", "?", text)
+
+
+def binding(decisions: Iterable[LoggedDecision]) -> list[LoggedDecision]:
+    """Those in force. An exported ADR only repeats its original."""
+    return [decision for decision in decisions if decision.in_force and not decision.exported_from]
+
+
+def _added_lines(before: str, after: str) -> set[str]:
+    """The lines that the file now has more often. One that only moved within it is not new."""
+    lines = after.split("\n")
+    return set(Counter(lines) - Counter(before.split("\n")) if before else lines)
+
+
+def _added_places(before: list[str], after: list[str], wanted: set[str]) -> list[int]:
+    """Where the added ones of these lines are. Among equal lines, those with new neighbours are the new ones."""
+    places: dict[str, list[int]] = {}
+    for place, line in enumerate(after):
+        if line in wanted:
+            places.setdefault(line, []).append(place)
+    counts = Counter(before)
+    pairs = set(zip(["", *before], [*before, ""]))
+    padded = ["", *after, ""]
+
+    def old_neighbours(place: int) -> int:
+        above, line, below = padded[place : place + 3]
+        return ((above, line) in pairs) + ((line, below) in pairs)
+
+    added = []
+    for line, equals in places.items():
+        added += sorted(equals, key=old_neighbours, reverse=True)[counts[line] :]
+    return sorted(added)
+
+
+class _Renames:
+    """Git pairs only the files that it tracks, and an agent often moves one without telling it."""
+
+    def __init__(self, changed: Sequence[Change]) -> None:
+        self._deleted = [change.before for change in changed if change.is_deleted and change.before]
+
+    @cached_property
+    def _holders(self) -> dict[str, list[str]]:
+        holders: dict[str, list[str]] = {}
+        for text in self._deleted:
+            for line in set(text.split("\n")):
+                holders.setdefault(line, []).append(text)
+        return holders
+
+    def earlier_text(self, change: Change) -> str:
+        """For a new file, that of a deleted one with which it shares half of its lines."""
+        if not change.is_new:
+            return change.before
+        lines = set(change.after.split("\n")) - {""}
+        known = sorted((len(self._holders[line]), line) for line in lines if line in self._holders)
+        candidates = dict.fromkeys(text for _, line in known[:CLUES] for text in self._holders[line][:CLUES])
+
+        def likeness(text: str) -> float:
+            old_lines = set(text.split("\n")) - {""}
+            return len(lines & old_lines) / max(len(lines), len(old_lines))
+
+        best = max(candidates, key=likeness, default="")
+        return best if best and likeness(best) >= 0.5 else ""
+
+
+class Rules:
+    """The rules in force. One holds within its decision's declared scope, and everywhere if there is none."""
+
+    def __init__(self, root: Path, decisions: Iterable[LoggedDecision]) -> None:
+        self._root = root
+        self._decisions = {decision.key: decision for decision in binding(decisions) if decision.forbids}
+        with_rules = list(self._decisions.values())
+        self._scopes = scope.Scopes(each._replace(applies_to=each.applies_to or ["**"]) for each in with_rules)
+        self._waivers = Waivers(with_rules)
+
+    def covered(self, paths: Iterable[str]) -> list[str]:
+        """The paths for which any rule holds."""
+        return [path for _, group in self._scopes.groups(paths) for path in group]
+
+    def breaches(self, changed: Sequence[Change]) -> list[Breach]:
+        """Every added line with forbidden text, the waived ones too, by path and line."""
+        by_path = {change.path: change for change in changed if change.after}
+        renames = _Renames(changed)
+        found: list[Breach] = []
+        for decisions, paths in self._scopes.groups(by_path):
+            added = {path: _added_lines(by_path[path].before, by_path[path].after) for path in paths}
+            all_added = "\n".join(set().union(*added.values()))
+            suspects = [(text, each.key) for each in decisions for text in each.forbids if text and text in all_added]
+            for path in paths if suspects else ():
+                added_here = "\n".join(added[path])
+                broken = [(text, key) for text, key in suspects if text in added_here]
+                if broken and not self._is_about_decisions(by_path[path]):
+                    found += self._in_file(by_path[path], renames.earlier_text(by_path[path]), broken)
+        return sorted(found, key=lambda breach: (breach.path, breach.line, breach.decision.key))
+
+    def _in_file(self, change: Change, before: str, broken: list[tuple[str, str]]) -> Iterator[Breach]:
+        lines = change.after.split("\n")
+        wanted = {line for line in lines if any(text in line for text, _ in broken)}
+        has_block = BLOCK_START in lines and BLOCK_END in lines and re.fullmatch(DOCUMENT, change.path)
+        block = range(lines.index(BLOCK_START), lines.index(BLOCK_END) + 1) if has_block else range(0)
+        for place in _added_places(before.split("\n"), lines, wanted):
+            line, above = lines[place], lines[place - 1] if place else ""
+            for text, key in dict.fromkeys(broken):
+                if text in line and place not in block:
+                    decision = self._decisions[key]
+                    waiver = self._waivers.find(decision, line, above)
+                    yield Breach(change.path, place + 1, line, text, decision, waiver, self._waivers.name(decision))
+
+    @cached_property
+    def _record_files(self) -> set[str]:
+        """Every record, in force or not, and the pages that list a folder of them."""
+        found = {path for record in sources.Discovery(self._root).records for path in record.files}
+        folders = {posixpath.dirname(path) for path in found}
+        for_records = (folder for folder in folders if re.search(r"(?i)(adrs?|decisions?|discussions)\b", folder))
+        return found | {f"{folder}/{page}" for folder in for_records for page in ("README.md", *sources.INDEX_PAGES)}
+
+    def _is_about_decisions(self, change: Change) -> bool:
+        """A record must be free to spell out what it forbids."""
+        if re.search(OWN_STATE, change.path):
+            return True
+        if not re.fullmatch(DOCUMENT, change.path):
+            return False
+        return change.after.startswith(DIGEST_MARK) or change.path in self._record_files
+
+
+def broken_since(root: Path, decisions: Iterable[LoggedDecision], base: str = "") -> list[Breach]:
+    """The rules that work since a commit has broken, waived lines left out. The default is the last commit."""
+    with_rules = [decision for decision in binding(decisions) if decision.forbids]
+    if not with_rules:
+        return []
+    changed = diffs.since(root, base or diffs.head(root))
+    return [breach for breach in Rules(root, with_rules).breaches(changed) if not breach.waiver]
