@@ -3,29 +3,18 @@
 from __future__ import annotations
 
 import math
-import os
-import re
 from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 
-from parley import git, settings
+from parley import settings
+from parley.council import codebase
+from parley.council.codebase import source_files
 from parley.council.state import Zone
 
+__all__ = ["divide", "of", "source_files"]
+
 COMFORTABLE, MOST_LISTED = 40, 200  # Files in a zone.
-NOT_SOURCE = {".git", ".council", ".claude", ".discuss", ".parley", ".venv", "node_modules", "vendor", "__pycache__"}
-GENERATED = re.compile(r"(?i)(?:\.(?:png|jpe?g|gif|ico|webp|pdf|zip|gz|jar|woff2?|ttf|mp[34]|lock|map)|-lock\.\w+)$")
-
-
-def source_files(project: Path) -> list[str]:
-    listed = git.ask(project, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
-    names = set((listed or "").split("\0"))
-    if listed is None:
-        for folder, subfolders, found in os.walk(project):
-            for skipped in NOT_SOURCE.intersection(subfolders):
-                subfolders.remove(skipped)  # os.walk then stays out of it.
-            names.update(Path(folder, name).relative_to(project).as_posix() for name in found)
-    wanted = (name for name in names if NOT_SOURCE.isdisjoint(name.split("/")) and not GENERATED.search(name))
-    return sorted(name for name in wanted if os.path.isfile(project / name) and not os.path.islink(project / name))
 
 
 def _split(prefix: str, names: list[str]) -> dict[str, list[str]]:
@@ -73,5 +62,7 @@ def _small_groups(names: list[str], largest: int) -> dict[str, list[str]]:
     return groups
 
 
-def of(project: Path) -> list[Zone]:
-    return divide(source_files(project), max(1, settings.number("council.most_zones", 8)))
+def of(project: Path, paths: Sequence[str] = ()) -> list[Zone]:
+    """The zones of the whole project, or of the files and folders that the user named."""
+    names = codebase.under(project, paths) if paths else source_files(project)
+    return divide(names, max(1, settings.number("council.most_zones", 8)))
