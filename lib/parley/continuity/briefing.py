@@ -25,19 +25,21 @@ class Briefing(NamedTuple):
     discussions: str = ""
     other_sessions: str = ""
     workspace: str = ""
+    decisions: str = ""
 
     def text(self) -> str:
         """Essentials first, and within MOST_CHARACTERS. Empty when there is nothing to say."""
         session = f"CPM_SESSION_ID: {self.session}" if self.session else ""
         blank_lines = 2 * len(self._fields)
-        space = MOST_CHARACTERS - len(session) - len(self.discussions) - len(self.other_sessions) - blank_lines
+        kept_whole = (session, self.decisions, self.discussions, self.other_sessions)
+        space = MOST_CHARACTERS - sum(map(len, kept_whole)) - blank_lines
         # The workspace is background, so it gets what the session's own state leaves, or else a small share.
         own_space = space - min(len(self.workspace), 800)
         progress_share, handover_share = fitting.shares([len(self.progress), len(self.handover)], own_space)
         saved_state = fitting.document(self.progress, progress_share)
         recap = fitting.document(self.handover, handover_share)
         workspace = fitting.document(self.workspace, space - len(saved_state) - len(recap))
-        parts = (session, saved_state, recap, self.discussions, self.other_sessions, workspace)
+        parts = (session, saved_state, recap, self.decisions, self.discussions, self.other_sessions, workspace)
         return "\n\n".join(filter(None, parts))
 
 

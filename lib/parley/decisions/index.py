@@ -80,6 +80,10 @@ class Index:
                 changed.append(holder)
         return changed, list(stamps)
 
+    def backlog(self, discovery: Discovery) -> int:
+        """How many files a refresh would read."""
+        return sum(len(holder.files) for holder in self._changes(discovery)[0])
+
     def _value(self, query: str, *values: object) -> Any:
         return self._database.execute(query, values).fetchone()[0]
 
@@ -113,6 +117,10 @@ class Index:
 
     def text(self, number: int) -> str:
         return str(self._value("SELECT text || ' ' || around FROM entries WHERE id = ?", number))
+
+    def own_text(self, key: str) -> str:
+        """Without the rest of a file that the decision shares."""
+        return str(self._value("SELECT text FROM log JOIN entries USING (id) WHERE key = ?", key))
 
     def has(self, query: str) -> bool:
         return bool(self._value("SELECT EXISTS (SELECT 1 FROM words WHERE words MATCH ?)", query))
@@ -160,7 +168,7 @@ def stamp(holder: RecordFiles) -> str:
     return f"{holder.source} {holder.stamp}"
 
 
-def _code_version() -> int:
+def code_version() -> int:
     """Changes with any file of the library, since the readers draw on most of its floors."""
     stamps = []
     for folder, subfolders, names in os.walk(places.CODE / "lib/parley"):
@@ -174,7 +182,7 @@ def _code_version() -> int:
 
 def cache_path(project: Path) -> Path:
     """The name changes with the code, so that an upgrade never serves what older code made of a file."""
-    name = f"{zlib.crc32(bytes(project)):08x}-{_code_version():08x}.sqlite"
+    name = f"{zlib.crc32(bytes(project)):08x}-{code_version():08x}.sqlite"
     path = places.data() / "state/decisions" / name
     if not path.exists():
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -191,16 +199,24 @@ def opened(place: Path | str) -> Iterator[Index]:
 
 def ask(project: Path, question: Callable[[Index], Answer]) -> Answer:
     """Put a question to the log as the files now stand. A cache that is damaged or out of reach only costs time."""
-    discovery = Discovery(project)
+    return ask_about(Discovery(project), question)
+
+
+def ask_about(
+    discovery: Discovery, question: Callable[[Index], Answer], on_backlog: Callable[[int], None] | None = None
+) -> Answer:
+    """As `ask`. `on_backlog` is first told how many files must be read."""
 
     def ask_in(place: Path | str) -> Answer:
         with opened(place) as index:
+            if on_backlog:
+                on_backlog(index.backlog(discovery))
             index.refresh(discovery)
             return question(index)
 
     if discovery.records:
         with suppress(OSError):
-            cache = cache_path(project)
+            cache = cache_path(discovery.project)
             try:
                 return ask_in(cache)
             except (sqlite3.Error, ValueError) as error:

@@ -29,6 +29,22 @@ class Call(NamedTuple):
     continued: bool  # This turn was started by a hook's own message.
     payload: dict[str, Any]
 
+    @property
+    def prompt(self) -> str:
+        return _first_text(self.payload, "prompt")
+
+    @property
+    def agent(self) -> str:
+        """A subagent's id. Empty in the session's own conversation."""
+        return _first_text(self.payload, "agent_id")
+
+    @property
+    def paths(self) -> list[Path]:
+        """The files that the tool call read or edited."""
+        arguments = self.payload.get("tool_input") or self.payload.get("toolArgs")
+        path = _first_text(arguments, "file_path", "filePath", "path") if isinstance(arguments, dict) else ""
+        return [Path(_first_text(self.payload, "cwd") or self.projects[0], path)] if path else []
+
 
 class Message(NamedTuple):
     text: str

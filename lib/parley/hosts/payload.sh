@@ -6,7 +6,7 @@ read_payload() {
   payload=$(cat)
   fields=$payload
   [ ${#payload} -lt 3000 ] || fields=$(printf %s "$payload" | tr -d '\n' |
-    grep -oE '"(cwd|transcript_path|trigger|conversation_id|session_?[iI]d|taskId|cursor_version|hookName|timestamp)" *: *"[^"]*"|"workspace_?[rR]oots" *: *\[( *"[^"]*" *,?)* *]')
+    grep -oE '"(cwd|file_path|filePath|path|transcript_path|trigger|conversation_id|session_?[iI]d|taskId|cursor_version|hookName|timestamp)" *: *"[^"]*"|"workspace_?[rR]oots" *: *\[( *"[^"]*" *,?)* *]')
 }
 
 # Sets $value to the string under the first of these keys that has one.
@@ -21,6 +21,13 @@ field() {
   done
   value=
   return 1
+}
+
+# Sets $paths to the files of a tool call, one a line. Fails if only Python can tell.
+tool_paths() {
+  field file_path filePath path
+  paths=$value
+  case $paths in *\\*) return 1 ;; esac
 }
 
 # Whether notes wait for this session. An unusual id is left for Python to look up.

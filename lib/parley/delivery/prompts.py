@@ -1,0 +1,56 @@
+"""Reading a prompt: what the user asks for, apart from what they pasted."""
+
+from __future__ import annotations
+
+import re
+
+from parley import places
+
+LONGEST = 6000
+TRACE_LINE = (
+    r"\s*(Traceback \(most|File \".*\", line \d|at \S.*(:\d+|\))\s*$|goroutine \d+ \[|panic: "
+    r"|Caused by: |Exception in thread"
+    r"|\S+\.\w+:\d+(:\d+|:in | \+0x|: )|from \S+:\d+:in |#\d+ +\S|thread '.*' panicked|stack backtrace:|\d+: +\S+::"
+    r"|[\w.$]*(Error|Exception)(: |$)|npm ERR!|error(\[\w+\])?: |E {3}|FAILED |\.\.\. \d+ more)"
+)
+STATES_A_DECISION = (
+    r"(?im)(^|[.!:;,—–] +)[-*> ]*((ok|okay|so|also|and|fyi|btw|right|well),? )?("
+    r"(decided|(final |team )?decision)\**:\**\s+\w"
+    r"|(we|i|the team)('ve|’ve| have| has)?( just| finally| all)? decided (to|that|on|against|not|we)\b"
+    r"|it('s| is) decided[:,]"
+    r"|(from now on|going forward),? (we|all|every|always|never|no|new|only|use|do not|don't)\b"
+    r"|we('re| are| will|'ll)? standardi[sz](e|ing) on\b"
+    r"|(我们)?(已经)?决定[:：了]|我们(已经)?决定"
+    r")[^?？\n.]*(\.|$)"
+)
+
+
+def is_parleys_own(prompt: str) -> bool:
+    """Some hosts send a hook's message or a skill's text back as a prompt."""
+    return prompt.startswith("Parley: ") or places.COMMAND in prompt
+
+
+def request(prompt: str) -> str:
+    """The user's own words, without code blocks and stack traces."""
+    text = re.sub(r"(?s)```.*?(```|\Z)", "\n", prompt[: 10 * LONGEST])
+    lines = [line[:LONGEST] for line in text.splitlines()]
+    if len(lines) > 1 or "Error" in text or "Exception" in text:
+        traced = [at for at, line in enumerate(lines) if re.match(TRACE_LINE, line[:400])]
+        if traced:
+            last = traced[-1]
+            while last + 1 < len(lines) and lines[last + 1].strip():
+                last += 1
+            lines[traced[0] : last + 1] = []
+    return "\n".join(lines)[:LONGEST]
+
+
+def paths(text: str) -> list[str]:
+    """The words that look like the path of a file or folder."""
+    found = (word.strip("@\"'`()[]<>,;:!?").rstrip(".") for word in text.split())
+    names = (re.sub(r"[:#]L?\d+.*", "", word) for word in found if "://" not in word)
+    return list(dict.fromkeys(name for name in names if re.search(r"\w/|\w\.[A-Za-z]\w{0,5}$", name)))[:12]
+
+
+def states_a_decision(text: str) -> bool:
+    has_a_sign = any(sign in text.lower() for sign in ("deci", "now on", "going forward", "standardi", "决定"))
+    return has_a_sign and not text.lstrip().startswith("/") and bool(re.search(STATES_A_DECISION, text))
