@@ -9,10 +9,11 @@ from __future__ import annotations
 import hashlib
 import json
 import os
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from parley import Refusal, files, git
+from parley import Refusal, files, git, places
 
 SIZE_LIMIT = 16 * 1024 * 1024
 PATIENCE = 120  # Seconds for one git command.
@@ -71,7 +72,7 @@ def merge_base(root: Path, name: str) -> str:
 
 
 def _without_filters(root: Path) -> list[str]:
-    """Even to list files, git runs the clean filter on one that changed in the second it was staged."""
+    """Even to list files, git, places runs the clean filter on one that changed in the second it was staged."""
     keys = git.output(root, "config", "-z", "--name-only", "--get-regexp", r"^filter\.") or b""
     options = []
     for driver in sorted({key.rpartition(".")[0] for key in os.fsdecode(keys).split("\0") if key}):
@@ -102,9 +103,17 @@ def as_text(raw: bytes) -> str:
     return "" if "\0" in text[:8000] else text.replace("\r\n", "\n")
 
 
+@lru_cache(maxsize=64)
+def _is_real_folder(root: Path, folder: str) -> bool:
+    """Git still lists the files of a folder that a link has replaced."""
+    return places.contains(root, root / folder)
+
+
 def on_disk(root: Path, path: str) -> bytes:
     """A file's bytes, to just past the limit. As in git, a link holds its target's name, and is not followed."""
     file = root / path
+    if not _is_real_folder(root, os.path.dirname(path)):
+        return b""
     if file.is_symlink():
         return os.fsencode(os.readlink(file))
     return files.read_bytes(file, SIZE_LIMIT + 1) if file.is_file() else b""

@@ -1,0 +1,62 @@
+"""Decisions whose files are gone, whose rules are broken already, or whose date has come."""
+
+import shutil
+
+import pytest
+
+from parley.decisions import index, staleness
+from records import decision
+
+
+@pytest.fixture
+def survey(box, monkeypatch):
+    for name, value in box.env.items():
+        monkeypatch.setenv(name, value)
+    return lambda **options: staleness.survey(box.project, index.decisions(box.project), **options)
+
+
+def test_files_that_once_existed_and_are_gone(box, survey):
+    mail = decision(box, "D01-mail", "Mail", head="**Applies To**: `src/mail/**`")
+    named = decision(box, "D02-named", "Named", "It lives in `src/cron.py`.")
+    decision(box, "D03-future", "Future", head="**Applies To**: `src/future/**`")
+    decision(box, "D04-partly", "Partly", head="**Applies To**: `src/**`")
+    decision(box, "D05-retired", "Retired", head="**Applies To**: `src/mail/**`", status="Deprecated")
+    decision(box, "D06-later", "Later", "We once had `src/cron.py`.", folder=".discuss/2099-01-01/later")
+    for name in ("mail/a b.py", "mail/新.py", "cron.py", "kept.py"):
+        box.write(f"src/{name}", name)
+    assert survey() == ({}, [])
+    box.commit()
+    assert survey() == ({}, [])
+
+    shutil.rmtree(box.path("src/mail"))
+    assert "src/mail/a b.py (deleted, not yet committed)" in survey().signs[mail][0].evidence
+    box.commit()
+    first = box.git("rev-parse", "HEAD")[:10]
+    assert list(survey().signs) == [mail]
+    box.path("src/cron.py").unlink()
+    box.commit()
+    for cache in ("as it was left", "[1]", '{"head": "--all"}'):
+        signs = survey().signs
+        assert set(signs) == {mail, named}, cache
+        assert f"src/mail/新.py (deleted in {first} on 20" in signs[mail][0].evidence
+        next(box.path("~/.parley/state/deletions").iterdir()).write_text(cache)
+
+    box.write("src/mail/back.py", "")
+    assert list(survey().signs) == [named]
+
+
+def test_rules_that_the_code_breaks_and_dates_that_have_come(box, survey):
+    rule = decision(
+        box, "D01-log", "Log", head="**Applies To**: `src/`\n**Forbids**: `print(`\n**Revisit**: 2020-01-31"
+    )
+    decision(box, "D02-kept", "Kept", head="**Forbids**: `eval(`\n**Revisit**: 2099-01-01")
+    decision(box, "D03-words", "Words", head="**Revisit**: when we pass 2000 users")
+    box.write("src/a.py", "print(1)  # allowed by D01-log\nprint(2)\n")
+    box.write("tools/b.py", "print(3)\n")
+    box.commit()
+    due = ("due", "it was to be revisited on 2020-01-31")
+    assert survey() == ({rule: [("broken", 'the code already breaks it: src/a.py:2 has "print("'), due]}, [])
+    assert survey(seconds=0).gaps
+
+    shutil.rmtree(box.path(".git"))
+    assert survey() == ({rule: [due]}, ["git could not list the files, so only revisit dates were checked"])
