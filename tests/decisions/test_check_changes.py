@@ -169,7 +169,7 @@ def test_outside_a_repository(box):
 
 def test_the_pre_commit_hook_stops_a_commit(box, record):
     (hook,) = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
-    box.write(".git/hooks/pre-commit", f"#!/bin/sh\nexec '{ROOT}'/{hook['entry']}\n").chmod(0o755)
+    box.write(".git/hooks/pre-commit", f"#!/bin/sh\nexec '{ROOT}'/bin/{hook['entry']}\n").chmod(0o755)
     box.write("src/a.py", "pass\n")
     box.commit()
     box.write("src/a.py", BAD)

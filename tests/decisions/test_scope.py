@@ -6,8 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from parley import scripts
 from parley.decisions import scope
 from parley.decisions.entries import LoggedDecision
+from records import decision
 
 
 def scoped(*globs, named=(), path="docs/adr/0001-x.md"):
@@ -40,20 +42,22 @@ def scoped(*globs, named=(), path="docs/adr/0001-x.md"):
     ],
 )
 def test_globs_as_people_write_them(globs, inside, outside):
-    decision = scoped(*globs.split(), named=["a.py"])
+    record = scoped(*globs.split(), named=["a.py"])
     paths = [*inside.split(), *outside.split()]
-    assert [path for path in paths if scope.governs(decision, path)] == inside.split()
-    assert scope.Scopes([decision]).governed(paths) == {decision.key: sorted(inside.split())}
+    assert [path for path in paths if scope.governs(record, path)] == inside.split()
+    assert scope.Scopes([record]).governed(paths) == {record.key: sorted(inside.split())}
 
 
 def test_named_paths_govern_unless_every_project_has_them():
     passing = scoped(named=["README.md", "src/", ".", "/", "./", "index.js", "package.json", "**", "*.py", "src/**"])
     assert scope.patterns(passing) == []
-    telling = scoped(named=["queue.py", "mail/workers/", "src/index.ts"], path="packages/web/docs/adr/0001-x.md")
-    for path in ("src/queue.py", "src/mail/workers/a.py", "src/index.ts", "packages/web/src/index.ts"):
-        assert scope.governs(telling, path)
-    for path in ("src/old_queue.py", "packages/other/src/index.ts"):
-        assert not scope.governs(telling, path)
+    telling = scoped(named=["queue.py", "mail/workers/", "src/index.ts", "api/"])
+    governed = ["api/a.py", "src/index.ts", "src/mail/workers/a.py", "src/queue.py"]
+    others = ["src/old_queue.py", "web/src/index.ts", "web/api/a.py"]
+    assert scope.Scopes([telling]).governed([*governed, *others]) == {telling.key: governed}
+    assert scope.patterns(telling._replace(checkout="org")) == []
+    in_package = scoped(named=["web/queue.py", "web/README.md", "web/src/", "web/"], path="web/docs/adr/0001-x.md")
+    assert scope.patterns(in_package) == ["web/**/queue.py"]
 
 
 def test_the_most_exact_declared_scope_comes_first():
@@ -62,9 +66,9 @@ def test_the_most_exact_declared_scope_comes_first():
 
 
 def test_globs_that_would_never_end_in_a_backtracking_matcher():
-    decision = scoped("*a" * 40 + "b", "**/a/" * 40 + "b", "{a,b}" * 40 + "c")
-    assert not scope.governs(decision, "/".join(["a"] * 80 + ["a" * 200]))
-    assert max(pattern.count("*") for pattern in scope.shell_patterns(decision)) <= 4
+    record = scoped("*a" * 40 + "b", "**/a/" * 40 + "b", "{a,b}" * 40 + "c")
+    assert not scope.governs(record, "/".join(["a"] * 80 + ["a" * 200]))
+    assert max(pattern.count("*") for pattern in scope.shell_patterns(record)) <= 4
 
 
 GLOBS = st.lists(
@@ -75,9 +79,30 @@ PATHS = st.lists(st.sampled_from(["a", "b", "ab", "a.b", "é", "[ab]"]), min_siz
 
 @given(GLOBS.map("".join), st.lists(PATHS.map("/".join), min_size=10, max_size=20), st.booleans())
 def test_one_path_many_paths_and_the_shell_agree(glob, paths, is_declared):
-    decision = scoped(glob) if is_declared else scoped(named=[glob])
-    governed = scope.Scopes([decision]).governed(paths).get(decision.key, [])
-    assert governed == sorted(path for path in paths if scope.governs(decision, path))
-    patterns = scope.shell_patterns(decision)
+    record = scoped(glob) if is_declared else scoped(named=[glob])
+    governed = scope.Scopes([record]).governed(paths).get(record.key, [])
+    assert governed == sorted(path for path in paths if scope.governs(record, path))
+    patterns = scope.shell_patterns(record)
     assert set("".join(patterns)) <= set("ab./*")
     assert all(any(fnmatchcase(path, pattern) for pattern in patterns) for path in governed)
+
+
+def test_search_and_the_brief_for_lower_floors_use_the_scope(box, monkeypatch):
+    rule = "**Applies To**: `src/mail/**`\n**Forbids**: `import redis`"
+    mail = decision(box, "D01-mail", "Use an outbox", "A table.\n\n## Rejected\n\n- Redis: one more store", head=rule)
+    folder = decision(box, "D02-folder", "One worker", "All of `src/mail/` runs in one process.")
+    idea = decision(box, "D03-idea", "Carrier pigeons", head=rule, status="Proposed")
+    decision(box, "D04-invoices", "Keep invoices for ten years")
+    for number in range(5, 45):
+        decision(box, f"D{number:02}-wide", f"Wide choice {number} 很长的标题", head="**Applies To**: `web/`")
+    box.write("src/mail/send.py", "")
+    for path in ("src/mail/send.py", "src/mail/new/deep.py", "src"):
+        assert {each["path"] for each in box.json("find-decisions", "--file", path)} == {mail, folder, idea}
+
+    monkeypatch.setenv("HOME", str(box.home))
+    brief = scripts.governing(box.project, ["web/a.js", "src/mail/send.py", "../outside", "-x"], "pigeons, invoices")
+    for expected in (mail, folder, "Rejected: Redis", '"import redis"', "src/mail/**", "ten years", " more "):
+        assert expected in brief
+    assert "pigeons" not in brief
+    assert len(brief.encode()) <= 3000
+    assert scripts.governing(box.project, ["README.md"], "") == ""

@@ -20,12 +20,13 @@ MOST_SHELL_STARS = 3  # Some shells take time that grows by a power of this.
 BRACES = r"\{([^{}]*,[^{}]*)\}"
 WILDCARD = r"\[[^/]*\]|[*?]"
 
-# Nearly every project has these, so a record that mentions one is rarely about it.
-COMMON_NAMES = (
-    r"(?i)(readme|license|changelog|contributing|agents|claude|gemini|index|main|mod|lib|app|__init__|utils?|helpers?"
-    r"|common|types|config|settings|setup|package|packages|apps|src|source|pkg|cmd|internal|bin|scripts|tools|api|core"
-    r"|tests?|specs?|docs?|adrs?|decisions|examples?|build|dist|tmp|vendor|node_modules)(\.\w+)?"
+# Nearly every project has these, so a record that mentions one alone is rarely about it.
+EVERYDAY_NAMES = (
+    r"readme|license|changelog|contributing|agents|claude|gemini|index|main|mod|__init__|utils?|helpers?|packages?"
+    r"|apps?|src|source|lib|pkg|bin|tests?|specs?|docs?|adrs?|decisions|examples?|build|dist|tmp|vendor|node_modules"
 )
+# A project may have many of these, so a mention means only the one at the top.
+COMMON_NAMES = rf"{EVERYDAY_NAMES}|api|core|common|types|config|settings|setup|cmd|internal|scripts|tools"
 
 
 def _alternatives(glob: str) -> list[str]:
@@ -73,24 +74,28 @@ def _declared(glob: str) -> Iterator[str]:
             yield "/".join(segments) or "*"
 
 
+def _all_among(names: list[str], known: str) -> bool:
+    return all(re.fullmatch(rf"(?i)(?:{known})(\.\w+)?", name) for name in names)
+
+
 def _named(mention: str, record: str) -> Iterator[str]:
-    """People leave out the start of a path, so a telling one matches at any depth."""
-    for each in _alternatives(_with_slashes(mention)):
-        segments = [name for name in _segments(each) if name != ".."]
-        names = [name for name in segments if "*" not in name]
-        path = "/".join(segments)
-        if not all(re.fullmatch(COMMON_NAMES, name) for name in names):
-            yield path if segments[0] == ANY_FOLDERS else f"{ANY_FOLDERS}/{path}"
-        elif len(names) > 1:
-            yield path
-            if package := re.match(r"([^/].*?)/(docs?|adrs?|\.discuss|\.council)/", record):
-                yield f"{package[1]}/{path}"
+    """People leave out the start of a path, so a telling one matches at any depth of the record's package."""
+    home = re.match(r"(.*?/)??(?:docs?|\.?discuss|\.council|\.claude|openspec|specs)/", record)
+    package = home[1] if home and home[1] and mention.startswith(home[1]) else ""
+    segments = _segments(mention.removeprefix(package))
+    names = [name for name in segments if "*" not in name]
+    if len(names) < 2 and _all_among(names, EVERYDAY_NAMES):
+        return
+    if not _all_among(names, COMMON_NAMES) and segments[0] != ANY_FOLDERS:
+        segments.insert(0, ANY_FOLDERS)
+    yield package + "/".join(segments)
 
 
 def patterns(decision: LoggedDecision) -> list[str]:
     """The scope in one spelling: from the top, without braces, and with `!` before what is left out."""
     if not decision.applies_to:
-        return [pattern for mention in decision.named_paths for pattern in _named(mention, decision.path)]
+        mentions = () if decision.checkout else decision.named_paths  # Another checkout's are its own files.
+        return [pattern for mention in mentions for pattern in _named(mention, decision.path)]
     globs = [glob.strip() for glob in decision.applies_to]
     covered = [pattern for glob in globs if not glob.startswith("!") for pattern in _declared(glob)]
     left_out = [f"!{pattern}" for glob in globs if glob.startswith("!") for pattern in _declared(glob[1:])]
