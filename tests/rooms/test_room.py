@@ -256,7 +256,7 @@ def test_a_party_prints_a_persona_only_when_it_comes_to_speak(room, box):
     assert sorted(personas_in(first)) == ["Bella", "Margot", "Sable"]
     second = room("turn", "Bella", "Margot", "Sable")
     assert (speaking(second), personas_in(second)) == (["Bella", "Margot", "Jordan"], ["Jordan"])
-    assert speaking(room("turn", "Margot", "--to", "Bella")) == ["Bella", "Priya"]
+    assert speaking(room("turn", "Margot", "--to", "Bella")) == ["Bella", "Margot", "Priya"]
     assert "the user leads a party" in room("lead", "Bella", code=1)
     room("close", "Bella: index the titles.")
     assert "**Agents**: Bella, Margot, Sable, Jordan, Priya\n" in box.read("docs/discussions/01-discussion-search.md")
@@ -273,8 +273,9 @@ def test_a_party_turn_has_two_or_three_voices_with_the_addressed_and_a_new_one(t
         voices = party.party_turn(addressed, relevant)
         assert set(addressed) <= set(voices) and len(set(voices)) == len(voices)
         assert 2 <= len(voices) <= max(3, len(set(addressed)))
-        assert set(voices) & set(earlier[-1]) & set(earlier[-2]) <= set(addressed)
-        assert set(voices) - set(earlier[-1]) or len(set(addressed)) >= 3
+        assert set(voices) & set(earlier[-1]) & set(earlier[-2]) <= {*addressed, *relevant[:1]}
+        assert set(voices) - set(earlier[-1]) or len({*addressed, *relevant[:1]}) >= 3
+        assert set(relevant[:1]) <= set(voices) or len(set(addressed)) >= 3
 
 
 def test_left_to_itself_a_party_hears_everyone():

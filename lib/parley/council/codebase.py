@@ -27,7 +27,9 @@ WEIGHTS = (  # How much a line counts, beside one of ordinary code. The first ma
     (re.compile(r"(?i)\.(?:csv|tsv|jsonl|geojson|log)$|(?:^|/)(?:fixtures|testdata)/"), 0.02),
     (re.compile(r"(?i)(?:^|/)(?:release[_-]?notes|change(?:log|s)|history)(?:/|\.(?:md|rst|txt)$|$)"), 0.05),
     (
-        re.compile(r"(?:^|/)(?:tests?|__tests__|spec|e2e|mocks?)/|(?:^|/)tests?[_.]|[._-](?:test|spec)\.|Tests?\.\w+$"),
+        re.compile(
+            r"(?:^|/)(?:tests?|testing|__tests__|spec|e2e|mocks?)/|(?:^|/)tests?[_.]|[._-](?:test|spec)\.|Tests?\.\w+$"
+        ),
         0.1,
     ),
     (re.compile(r"(?i)\.(?:json|s?css|less)$"), 0.2),
@@ -120,6 +122,10 @@ def under(project: Path, paths: Sequence[str]) -> list[str]:
     return sorted(names)
 
 
+def _is_own_file(project: Path, name: str) -> bool:
+    return not os.path.isabs(name) and places.contains(project, project / name) and os.path.isfile(project / name)
+
+
 def named_in(project: Path, words: str) -> list[str]:
     """The files that a text names, by their path or by an ending that only one file has."""
     by_last_name = defaultdict(list)
@@ -135,4 +141,6 @@ def named_in(project: Path, words: str) -> list[str]:
         matches = [path] if path in namesakes else [name for name in namesakes if name.endswith(f"/{path}")]
         if len(matches) == 1:
             found += matches
+        elif is_prose(path) and _is_own_file(project, path):
+            found.append(path)  # A plan may lie where git or the listing does not look, as in .claude/plans/.
     return list(dict.fromkeys(found))

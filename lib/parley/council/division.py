@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import chain, groupby
 from pathlib import Path
 from typing import NamedTuple
 
+from parley import places
 from parley.council import codebase, relevance, targets
 from parley.council.state import Zone
 
@@ -27,11 +29,11 @@ def divide(project: Path, text: str, named: Sequence[str], count: int) -> list[Z
 
     Documents among the named files count as part of the text, as when an idea says "build docs/plan.md".
     """
-    documents = [name for name in named if codebase.is_prose(name) and name in codebase.source_files(project)]
+    documents = [name for name in named if codebase.is_prose(name) and places.contains(project, project / name)]
     text = "\n".join([text, *(codebase.text(project, name) for name in documents)])
     code = [name for name in dict.fromkeys([*named, *codebase.named_in(project, text)]) if name not in documents]
     found = relevance.matches(project, text, code)
-    for name in documents:
+    for name in found.keys() & documents:
         found[name].terms.clear()  # A proposal would match itself best of all.
     code = [name for name in code if name in found]
     parts = []
@@ -46,12 +48,24 @@ def for_target(project: Path, target: targets.Target, count: int) -> list[Part]:
     """A large diff or a folder is itself divided. Of anything else, the code that it may reach is."""
     if not target.is_divided:
         return [Part(zone) for zone in divide(project, target.text, target.files, count)]
-    loads = {name: 1 + targets.reading_cost(name, lines) for name, lines in sorted(target.sizes.items())}
-    top = target.title if target.title.endswith("/") and target.kind == "folder" else ""
+    top = target.title if target.kind == "folder" and target.title.endswith("/") else ""
+    return _share_files(top, target.sizes, target.changes, count)
+
+
+def share_out(diff: str, count: int) -> list[Part]:
+    """A stored diff divided anew, as when the seats have changed."""
+    texts = [f"=== {text}" for text in re.split(r"(?:\A|\n\n)=== ", diff)[1:]]
+    changes = {text.partition("\n")[0].removeprefix("=== "): text for text in texts}
+    sizes = {name: len(re.findall(r"(?m)^[ \d]{5,} [-+]", text)) for name, text in changes.items()}
+    return _share_files("", sizes, changes, count)
+
+
+def _share_files(top: str, sizes: dict[str, int], changes: dict[str, str], count: int) -> list[Part]:
+    loads = {name: 1 + targets.reading_cost(name, lines) for name, lines in sorted(sizes.items())}
     parts = []
     for share in _shares(loads, count):
-        text = "\n\n".join(target.changes[name] for name in share if name in target.changes)
-        parts.append(Part(Zone(_label(_cover(top, list(loads), set(share))), len(share), share), text))
+        zone = Zone(_label(_cover(top, list(loads), set(share))), len(share), share)
+        parts.append(Part(zone, "\n\n".join(changes[name] for name in share if name in changes)))
     return parts
 
 
@@ -126,8 +140,8 @@ def _cover(folder: str, names: list[str], own: set[str]) -> list[str]:
     return found
 
 
-def _label(places: list[str]) -> str:
-    return ", ".join("top-level files" if place == "*" else place for place in places)
+def _label(covered: list[str]) -> str:
+    return ", ".join("top-level files" if place == "*" else place for place in covered)
 
 
 def _fitting(names: Iterable[str]) -> list[str]:

@@ -22,6 +22,7 @@ class Room:
     turns: list[list[str]] = field(default_factory=list)  # A party's latest voices, oldest first.
     highlights: str = ""
     closing: bool = False  # A close began, so its record may exist already.
+    discussion: str = ""  # The folder whose questions the room takes up, from the top of the project.
 
     def invite(self, name: str) -> str:
         if name in self.present:
@@ -79,21 +80,25 @@ class Room:
         return [name for name in order if name in addressed and name != self.lead] + [self.lead]
 
     def party_turn(self, addressed: list[str], relevant: list[str]) -> list[str]:
-        """Pick a turn's voices: all who were addressed, then the relevant, with a seat for a new voice."""
+        """Pick a turn's voices: all who were addressed, then the relevant, with a seat for a new voice.
+
+        The first of the relevant is the expert on the topic, and never rests.
+        """
         for name in addressed:
             self.invite(name)
         voices = list(dict.fromkeys(addressed))
         previous = self.turns[-1] if self.turns else []
         before = self.turns[-2] if len(self.turns) > 1 else []
+        expert = next((name for name in relevant if name in self.present), "")
         for name in relevant:
-            rests = name in previous and name in before
+            rests = name in previous and name in before and name != expert
             if name in self.present and name not in voices and not rests and len(voices) < MOST_VOICES:
                 voices.append(name)
         waiting = sorted((name for name in self.present if name not in voices), key=self._last_heard)
         only_repeats = bool(voices) and set(voices) <= set(previous)
         new_voice_waits = bool(waiting) and waiting[0] not in previous
         if only_repeats and new_voice_waits:
-            if len(voices) == MOST_VOICES and voices[-1] not in addressed:
+            if len(voices) == MOST_VOICES and voices[-1] not in (*addressed, expert):
                 voices.pop()
             if len(voices) < MOST_VOICES:
                 voices.append(waiting.pop(0))

@@ -36,6 +36,7 @@ def elsewhere(project: Path, session: str) -> list[str]:
 def from_progress(saved: progress.Progress) -> Room:
     room = Room(saved.skill, saved.field("Topic"), proposed=saved.field("Proposed lead"))
     room.closing = bool(saved.field("Closing"))
+    room.discussion = saved.field("Discussion")
     listed = saved.field("Active agents") or saved.field("Agents loaded")
     counted = re.match(r"(?i)(all|\d+)\b", listed) and not saved.field("Participants")  # By an earlier tool.
     room.present = [] if counted else _names(listed)
@@ -67,6 +68,8 @@ def to_progress(room: Room, session: str) -> progress.Progress:
     if room.proposed:
         fields["Proposed lead"] = room.proposed
     fields["Participants"] = ", ".join(room.participants)
+    if room.discussion:
+        fields["Discussion"] = room.discussion
     if room.closing:
         fields["Closing"] = "begun"
     turns = "\n".join(f"- {', '.join(turn)}" for turn in room.turns)
