@@ -48,7 +48,7 @@ def objects(root: Path, names: list[str], seconds: float = 5) -> dict[str, bytes
     """The content of those objects that git has. A name is an id, or such as HEAD:./README.md."""
     names = [name for name in names if "\n" not in name]
     asked = b"".join(os.fsencode(name) + b"\n" for name in names)
-    printed = output(root, "cat-file", "--batch", stdin=asked, seconds=seconds) if names else None
+    printed = output(root, "cat-file", "--batch", "--buffer", stdin=asked, seconds=seconds) if names else None
     if not printed:
         return {}
     found, at = {}, 0

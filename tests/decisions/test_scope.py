@@ -77,7 +77,7 @@ GLOBS = st.lists(
 PATHS = st.lists(st.sampled_from(["a", "b", "ab", "a.b", "é", "[ab]"]), min_size=1, max_size=4)
 
 
-@given(GLOBS.map("".join), st.lists(PATHS.map("/".join), min_size=10, max_size=20), st.booleans())
+@given(GLOBS.map("".join), st.sets(PATHS.map("/".join), min_size=10, max_size=20), st.booleans())
 def test_one_path_many_paths_and_the_shell_agree(glob, paths, is_declared):
     record = scoped(glob) if is_declared else scoped(named=[glob])
     governed = scope.Scopes([record]).governed(paths).get(record.key, [])

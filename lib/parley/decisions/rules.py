@@ -52,14 +52,16 @@ def binding(decisions: Iterable[LoggedDecision]) -> list[LoggedDecision]:
     return [decision for decision in decisions if decision.in_force and not decision.exported_from]
 
 
-def _added_lines(before: str, after: str) -> set[str]:
-    """The lines that the file now has more often. One that only moved within it is not new."""
-    lines = after.split("\n")
-    return set(Counter(lines) - Counter(before.split("\n")) if before else lines)
+def _differing_text(change: Change) -> str:
+    """All added lines and a few others, in no order. It is quick to make, and clears nearly every file."""
+    if not change.before:
+        return change.after
+    differing = Counter(change.after.split("\n")).items() - Counter(change.before.split("\n")).items()
+    return "\n".join([line for line, _ in differing])
 
 
 def _added_places(before: list[str], after: list[str], wanted: set[str]) -> list[int]:
-    """Where the added ones of these lines are. Among equal lines, those with new neighbours are the new ones."""
+    """Where these lines were added. One that only moved is not new; of equals, those with new neighbours are."""
     places: dict[str, list[int]] = {}
     for place, line in enumerate(after):
         if line in wanted:
@@ -118,24 +120,29 @@ class Rules:
         self._scopes = scope.Scopes(each._replace(applies_to=each.applies_to or ["**"]) for each in with_rules)
         self._waivers = Waivers(with_rules)
 
-    def covered(self, paths: Iterable[str]) -> list[str]:
+    def covered(self, paths: Iterable[str]) -> set[str]:
         """The paths for which any rule holds."""
-        return [path for _, group in self._scopes.groups(paths) for path in group]
+        return {path for _, group in self._scopes.groups(paths) for path in group}
 
     def breaches(self, changed: Sequence[Change]) -> list[Breach]:
         """Every added line with forbidden text, the waived ones too, by path and line."""
         by_path = {change.path: change for change in changed if change.after}
+        differing: dict[str, str] = {}
+        suspects: dict[str, list[tuple[str, str]]] = {}
+        for decisions, paths in self._scopes.groups(by_path):
+            differing.update((path, _differing_text(by_path[path])) for path in paths if path not in differing)
+            together = "\n".join([differing[path] for path in paths])
+            held = [(text, each.key) for each in decisions for text in each.forbids if text and text in together]
+            for text, key in held:
+                for path in paths:
+                    if text in differing[path]:
+                        suspects.setdefault(path, []).append((text, key))
+
         renames = _Renames(changed)
         found: list[Breach] = []
-        for decisions, paths in self._scopes.groups(by_path):
-            added = {path: _added_lines(by_path[path].before, by_path[path].after) for path in paths}
-            all_added = "\n".join(set().union(*added.values()))
-            suspects = [(text, each.key) for each in decisions for text in each.forbids if text and text in all_added]
-            for path in paths if suspects else ():
-                added_here = "\n".join(added[path])
-                broken = [(text, key) for text, key in suspects if text in added_here]
-                if broken and not self._is_about_decisions(by_path[path]):
-                    found += self._in_file(by_path[path], renames.earlier_text(by_path[path]), broken)
+        for path, broken in suspects.items():
+            if not self._is_about_decisions(by_path[path]):
+                found += self._in_file(by_path[path], renames.earlier_text(by_path[path]), broken)
         return sorted(found, key=lambda breach: (breach.path, breach.line, breach.decision.key))
 
     def _in_file(self, change: Change, before: str, broken: list[tuple[str, str]]) -> Iterator[Breach]:

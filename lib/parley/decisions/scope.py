@@ -159,19 +159,22 @@ class Scopes:
 
     def __init__(self, decisions: Iterable[LoggedDecision]) -> None:
         self._decisions = list(decisions)
+        self._alike: dict[tuple[tuple[_Step, ...], tuple[_Step, ...]], list[LoggedDecision]] = {}
         top = _Step()
         for number, decision in enumerate(self._decisions):
+            covering, leaving_out = [], []
             for pattern in patterns(decision):
                 step = top
                 for name in pattern.removeprefix("!").split("/"):
                     step = step.child(name)
                 if pattern.startswith("!"):
                     step.left_out.add(number)
+                    leaving_out.append(step)
                 else:
-                    exactness = len(pattern) - 2 * pattern.count("*")
-                    step.covered[number] = exactness
+                    step.covered[number] = len(pattern) - 2 * pattern.count("*")
+                    covering.append(step)
+            self._alike.setdefault((tuple(covering), tuple(leaving_out)), []).append(decision)
         self._folders: dict[str, tuple[set[_Step], frozenset[_Step]]] = {"": ({top}, frozenset())}
-        self._answers: dict[frozenset[_Step], list[LoggedDecision]] = {}
 
     def _ends(self, path: str) -> frozenset[_Step]:
         """Where the patterns end that match the path or a folder above it."""
@@ -185,37 +188,34 @@ class Scopes:
             steps, ends = self._folders[reached]
         return ends
 
-    def _decided_by(self, ends: frozenset[_Step]) -> list[LoggedDecision]:
-        if ends not in self._answers:
-            left_out = {number for step in ends for number in step.left_out}
-            ranked = sorted(
-                (not self._decisions[number].applies_to, -exactness, number)
-                for step in ends
-                for number, exactness in step.covered.items()
-                if number not in left_out
-            )
-            numbers = dict.fromkeys(number for _, _, number in ranked)
-            self._answers[ends] = [self._decisions[number] for number in numbers]
-        return self._answers[ends]
-
     def governing(self, path: str) -> list[LoggedDecision]:
         """Declared scopes first, then the most exact, then in the order given."""
-        return list(self._decided_by(self._ends(path)))
+        ends = self._ends(path)
+        left_out = {number for step in ends for number in step.left_out}
+        ranked = sorted(
+            (not self._decisions[number].applies_to, -exactness, number)
+            for step in ends
+            for number, exactness in step.covered.items()
+            if number not in left_out
+        )
+        return [self._decisions[number] for number in dict.fromkeys(number for _, _, number in ranked)]
 
-    def groups(self, paths: Iterable[str]) -> list[tuple[list[LoggedDecision], list[str]]]:
-        """The governed paths, in groups that have the same decisions."""
-        alike: dict[frozenset[_Step], list[str]] = {}
+    def groups(self, paths: Iterable[str]) -> Iterator[tuple[list[LoggedDecision], list[str]]]:
+        """Decisions with the same scope, and the paths that it covers, in order. A path may be in several groups."""
+        matched: dict[_Step, set[str]] = {}
         for path in paths:
-            alike.setdefault(self._ends(path), []).append(path)
-        return [(decisions, group) for ends, group in alike.items() if (decisions := self._decided_by(ends))]
+            for step in self._ends(path):
+                matched.setdefault(step, set()).add(path)
+        for (covering, leaving_out), decisions in self._alike.items():
+            covered = {path for step in covering for path in matched.get(step, ())}
+            for step in leaving_out:
+                covered -= matched.get(step, set())
+            if covered:
+                yield decisions, sorted(covered)
 
     def governed(self, paths: Iterable[str]) -> dict[str, list[str]]:
         """For the key of each decision that governs any of the paths, those paths in order."""
-        found: dict[str, list[str]] = {}
-        for decisions, group in self.groups(paths):
-            for decision in decisions:
-                found.setdefault(decision.key, []).extend(group)
-        return {key: sorted(group) for key, group in found.items()}
+        return {decision.key: list(group) for decisions, group in self.groups(paths) for decision in decisions}
 
 
 def _may_govern(decision: LoggedDecision, path: str) -> bool:
