@@ -190,3 +190,14 @@ def test_an_export_goes_to_the_packages_own_folder(box):
     box.write("packages/a/.parley.yaml", "")
     exported = box.json("export-adr", "--dry-run", cwd=box.path("packages/a"))["exported"]
     assert exported[0]["path"] == "packages/a/docs/adr/0008-alpha.md"
+
+
+def test_a_log_of_plain_bullets_is_read_and_a_manual_that_quotes_the_export_mark_is_not(box):
+    box.write("DECISIONS.md", "# Decisions\n\n- Prices are kept in cents.\n- Labels are printed in batches.\n")
+    box.write(
+        "docs/formats.md", "# Formats\n\n## Decision log\n\n- Exports end with `<!-- parley-source: KEY X -->`.\n- B\n"
+    )
+    assert {each["title"] for each in box.json("find-decisions")} == {
+        "Prices are kept in cents",
+        "Labels are printed in batches",
+    }

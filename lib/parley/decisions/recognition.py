@@ -43,6 +43,7 @@ LOG_NAME = re.compile(
     rf"(adrs?|(?:{DECISION_WORD})[a-z]{{0,5}})([-_ ]?(log|records?))?",
     re.I,
 )
+DIGEST_NAME = "decision-digest"  # What write-digest makes only repeats the records.
 INSTRUCTIONS = {"agents", "claude", "gemini", "skill", "contributing", "changelog"}
 
 # Lines of text.
@@ -227,7 +228,7 @@ def judge(folder: Folder, repository_name: str, sample_only: bool) -> Iterator[t
     holds_proposals = _holds_proposals(parents, repository_name)
 
     pages = {name: _stem(folder, name) for name in folder.names if name.lower().endswith(READABLE)}
-    pages = {name: stem for name, stem in pages.items() if not TEMPLATE_NAME.fullmatch(stem)}
+    pages = {name: stem for name, stem in pages.items() if not TEMPLATE_NAME.fullmatch(stem) and stem != DIGEST_NAME}
 
     is_record_folder = folder.is_expected or holds_proposals or _is_record_folder(folder, pages, parents)
     for name, stem in pages.items():
