@@ -82,6 +82,8 @@ def test_one_path_many_paths_and_the_shell_agree(glob, paths, is_declared):
     record = scoped(glob) if is_declared else scoped(named=[glob])
     governed = scope.Scopes([record]).governed(paths).get(record.key, [])
     assert governed == sorted(path for path in paths if scope.governs(record, path))
+    literals = [scope.longest_literal(pattern) for pattern in scope.patterns(record)]
+    assert all(any(literal in path for literal in literals) for path in governed)
     patterns = scope.shell_patterns(record)
     assert set("".join(patterns)) <= set("ab./*")
     assert all(any(fnmatchcase(path, pattern) for pattern in patterns) for path in governed)
@@ -98,6 +100,10 @@ def test_search_and_the_brief_for_lower_floors_use_the_scope(box, monkeypatch):
     box.write("src/mail/send.py", "")
     for path in ("src/mail/send.py", "src/mail/new/deep.py", "src"):
         assert {each["path"] for each in box.json("find-decisions", "--file", path)} == {mail, folder, idea}
+
+    everywhere = decision(box, "D50-all", "All", head="**Applies To**: `**`")
+    assert [each["path"] for each in box.json("find-decisions", "--file", "LICENSE")] == [everywhere]
+    box.path(everywhere).unlink()
 
     monkeypatch.setenv("HOME", str(box.home))
     brief = scripts.governing(box.project, ["web/a.js", "src/mail/send.py", "../outside", "-x"], "pigeons, invoices")

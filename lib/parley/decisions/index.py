@@ -32,6 +32,7 @@ CREATE TABLE IF NOT EXISTS log (
 );
 CREATE TABLE IF NOT EXISTS linked (age INTEGER PRIMARY KEY, path TEXT, fields TEXT);
 CREATE TABLE IF NOT EXISTS listing (age INTEGER PRIMARY KEY, status TEXT, source TEXT, line TEXT, json TEXT);
+CREATE TABLE IF NOT EXISTS scopes (age INTEGER, pattern TEXT, literal TEXT);
 CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (
     title, options, gist, body, around, content = '', tokenize = 'porter unicode61'
 );
@@ -114,6 +115,16 @@ class Index:
             {"under": under},
         )
         return (LoggedDecision(*json.loads(fields)) for (fields,) in rows)
+
+    def scoped_near(self, path: str, is_folder: bool) -> list[LoggedDecision]:
+        """Every decision whose scope may cover the path or lie inside it, and few others. The newest come first."""
+        rows = self._database.execute(
+            "SELECT fields FROM linked WHERE age IN ("
+            " SELECT age FROM scopes WHERE instr(:path, literal) OR (:is_folder AND instr(pattern, :top))"
+            ") ORDER BY age",
+            {"path": path, "is_folder": is_folder, "top": path.partition("/")[0]},
+        )
+        return [LoggedDecision(*json.loads(fields)) for (fields,) in rows]
 
     def text(self, number: int) -> str:
         return str(self._value("SELECT text || ' ' || around FROM entries WHERE id = ?", number))

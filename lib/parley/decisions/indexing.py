@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from sqlite3 import Connection
 
-from parley.decisions import index, lineage, prose, readers, words
+from parley.decisions import index, lineage, prose, readers, scope, words
 from parley.decisions.entries import LoggedDecision, Reading, newest_first
 from parley.decisions.sources import RecordFiles
 
@@ -77,7 +77,7 @@ def _relink(database: Connection) -> None:
         entry = LoggedDecision(*json.loads(fields))
         numbers[entry.key] = number
         unlinked[entry.key] = entry
-    for table in ("log", "linked", "listing"):
+    for table in ("log", "linked", "listing", "scopes"):
         database.execute(f"DELETE FROM {table}")
     linked = lineage.link(list(unlinked.values()))
     for age, entry in enumerate(newest_first(linked)):
@@ -90,6 +90,8 @@ def _list(database: Connection, number: int, age: int, entry: LoggedDecision) ->
         "INSERT INTO log VALUES (?, ?, ?, ?, ?, ?)",
         (number, entry.key, age, entry.status, entry.source, entry.only_in_outline),
     )
+    for pattern in scope.patterns(entry):
+        database.execute("INSERT INTO scopes VALUES (?, ?, ?)", (age, pattern, scope.longest_literal(pattern)))
     database.execute("INSERT INTO linked VALUES (?, ?, ?)", (age, entry.path, json.dumps(entry)))
     database.execute(
         "INSERT INTO listing VALUES (?, ?, ?, ?, ?)",

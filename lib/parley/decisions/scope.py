@@ -122,9 +122,9 @@ def shell_patterns(decision: LoggedDecision) -> list[str]:
     return list(dict.fromkeys(found))
 
 
-def _longest_literal(glob: str) -> str:
+def longest_literal(glob: str) -> str:
     """Text that every match holds. Looking for it is far quicker than matching."""
-    return max(re.split(WILDCARD, glob), key=len)
+    return max((text.strip("/") for text in re.split(WILDCARD, glob)), key=len)
 
 
 class _Step:
@@ -141,7 +141,7 @@ class _Step:
         if name not in self.by_name:
             self.by_name[name] = _Step(repeats=name == ANY_FOLDERS)
             if name != ANY_FOLDERS and re.search(WILDCARD, name):
-                self.wildcards.append((_longest_literal(name), name))
+                self.wildcards.append((longest_literal(name), name))
         return self.by_name[name]
 
     def after(self, name: str) -> Iterator[_Step]:
@@ -218,18 +218,8 @@ class Scopes:
         return {decision.key: list(group) for decisions, group in self.groups(paths) for decision in decisions}
 
 
-def _may_govern(decision: LoggedDecision, path: str) -> bool:
-    """A quick test that most decisions of a large log fail."""
-    for glob in decision.applies_to or decision.named_paths:
-        name = glob.strip().rstrip("/*").rpartition("/")[2]
-        if name in path or re.search(r"[*?\[{}\\!]|^\.+$", name) or glob.startswith("!"):
-            return True
-    return False
-
-
 def governing(decisions: Iterable[LoggedDecision], path: str) -> list[LoggedDecision]:
-    """As Scopes.governing, and quicker for one path."""
-    return Scopes(decision for decision in decisions if _may_govern(decision, path)).governing(path)
+    return Scopes(decisions).governing(path)
 
 
 def governs(decision: LoggedDecision, path: str) -> bool:

@@ -188,7 +188,7 @@ def bearing_on(index: Index, topic: str) -> Iterator[Match]:
 
 def about_file(index: Index, path: str, is_folder: bool) -> list[Match]:
     """Those whose declared scope covers it, those that name it, then those that name a folder above it."""
-    scoped = [entry for entry in index.entries() if entry.applies_to or entry.named_paths]
+    scoped = index.scoped_near(path, is_folder)
     governing = scope.governing(scoped, path)
     if is_folder:
         governing += [entry for entry in scoped if scope.reaches_into(entry, path)]
