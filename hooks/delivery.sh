@@ -1,4 +1,4 @@
-# shellcheck shell=sh disable=SC3013,SC2329 # Every sh has -nt, and any_project calls these.
+# shellcheck shell=sh disable=SC3013,SC2329,SC2154 # Every sh has -nt; any_project calls these; common.sh sets $payload.
 # Whether delivery needs Python. It decides by the files that lib/parley/delivery/store.py describes, and runs none.
 
 newline='
@@ -81,7 +81,7 @@ has_decisions() {
 
 # A rough test, which prompts.py repeats with care.
 may_state_a_decision() {
-  [ ${#payload} -lt 8000 ] && case ${payload?} in
+  [ ${#payload} -lt 8000 ] && case $payload in
     *[Dd]ecided* | *DECI* | *[Dd]ecision[:*]* | *"rom now on"* | *"oing forward"* | *tandardi[sz]* | *决定*) ;;
     *) false ;;
   esac

@@ -4,27 +4,35 @@ from __future__ import annotations
 
 import json
 import os
-import re
 import sqlite3
-from collections.abc import Callable, Iterator
-from contextlib import closing
-from functools import partial
+from collections.abc import Callable
+from contextlib import closing, suppress
 from pathlib import Path
+from typing import Any, NamedTuple
 
-from parley import files, places, settings
-from parley.decisions import index, prose, scope, words
+from parley import Refusal, files, places, settings
+from parley.decisions import index, scope
 from parley.decisions.entries import LoggedDecision
 from parley.decisions.sources import Discovery
-from parley.delivery import memory, store, watching
+from parley.delivery import memory, relevance, store, watching
 from parley.delivery.store import Mention
+from parley.formats import dates
 
 SETTING = "delivery.enabled"
 MOST_FILES_TO_WAIT_FOR = 600  # About a second and a half of reading.
-MOST_CARDS_TO_WAIT_FOR = 2500
+MOST_CARDS_TO_WAIT_FOR = 1500
 LARGE = 2000  # Records or folders. From here a refresh is too slow to wait for on a mere suspicion.
 MOST_MENTIONS = 200
-LONGEST_NAME = 60
-LONGEST_BODY = 6000
+QUICK_SURVEY = 0.4  # Processor seconds. A slower look for stale decisions runs behind the turn.
+ADD_WORDS = "INSERT INTO words (rowid, title, names, gist, body, about, touches) VALUES (?, ?, ?, ?, ?, ?, ?)"
+
+
+class Difference(NamedTuple):
+    """Between the log and the store's cards."""
+
+    log: list[LoggedDecision]
+    new: list[tuple[LoggedDecision, str]]  # Each with its text.
+    gone: list[int]
 
 
 def is_enabled(project: Path) -> bool:
@@ -32,58 +40,73 @@ def is_enabled(project: Path) -> bool:
     return all(settings.switch(SETTING, True, place) for place in (None, project, places.repository(project)))
 
 
-def refresh(project: Path, on_long_work: Callable[[], None]) -> None:
+def _connected(project: Path) -> closing[sqlite3.Connection]:
+    return closing(sqlite3.connect(store.database_path(project), timeout=30, isolation_level=None))
+
+
+def _facts(project: Path) -> dict[str, Any]:
+    """Those of the last refresh. A store that is damaged, or that other code made, is deleted."""
+    with suppress(sqlite3.DatabaseError, ValueError), _connected(project) as database:
+        facts = {name: json.loads(value) for name, value in database.execute("SELECT name, value FROM facts")}
+        if facts.get("code") == index.code_version():
+            return facts
+    store.database_path(project).unlink(missing_ok=True)
+    return {"code": index.code_version()}
+
+
+def _save_facts(database: sqlite3.Connection, facts: dict[str, Any]) -> None:
+    rows = [(name, json.dumps(value)) for name, value in facts.items()]
+    database.executemany("INSERT OR REPLACE INTO facts VALUES (?, ?)", rows)
+
+
+def refresh(project: Path, on_long_work: Callable[[], None], on_ready: Callable[[], None]) -> None:
+    """`on_ready` is called once the store can be used. Only slow work on marks for staleness follows it."""
     folder = store.folder(project)
     (places.data() / "state/delivery").mkdir(mode=0o700, parents=True, exist_ok=True)
     folder.mkdir(parents=True, exist_ok=True)
     with files.locked(folder):
         try:
-            _refresh(project, on_long_work)
+            facts = _refresh(project, on_long_work)
         except sqlite3.DatabaseError:
             store.database_path(project).unlink(missing_ok=True)
-            _refresh(project, on_long_work)
+            facts = _refresh(project, on_long_work)
         finally:
             (folder / "busy").unlink(missing_ok=True)
+    is_slow = facts["is_large"] or facts.get("survey_seconds", 0) > QUICK_SURVEY
+    is_surveyed = not facts["size"] or (not is_slow and _mark_stale(project, seconds=2))
+    on_ready()
+    if not is_surveyed:
+        _mark_stale(project, seconds=60)
     memory.prune()
 
 
-def _refresh(project: Path, on_long_work: Callable[[], None]) -> None:
+def _refresh(project: Path, on_long_work: Callable[[], None]) -> dict[str, Any]:
     root, looked = places.repository(project), watching.now(project)
     enabled = is_enabled(project)
     discovery = Discovery(root) if enabled else None
     record_files = [path for holder in discovery.records for path in holder.files] if discovery else []
     stamps = {path: store.stamp(os.path.join(root, path)) for path in record_files}
+    log_version = memory.checksum(json.dumps([str(root), stamps]))
 
-    def on_backlog(count: int) -> None:
-        if count > MOST_FILES_TO_WAIT_FOR:
-            on_long_work()
-
-    with closing(sqlite3.connect(store.database_path(project), timeout=30, isolation_level=None)) as database:
+    facts = _facts(project)
+    with _connected(project) as database:
         database.executescript(store.SCHEMA)
         database.execute("PRAGMA cache_spill = OFF")  # Readers are then kept out only while it commits.
         database.execute("BEGIN IMMEDIATE")
-        facts = {name: json.loads(value) for name, value in database.execute("SELECT * FROM facts")}
-        code = index.code_version()
-        log_version = memory.checksum(json.dumps([code, stamps]))
-        if facts.get("code") != code or not discovery:
-            for table in ("cards", "scopes", "words"):
-                database.execute(f"DELETE FROM {table}")
-        if not discovery:
-            facts.update(_summary(database, [], stamps))
-        elif facts.get("log_version") != log_version or not facts["enabled"]:
-            update = partial(_update_cards, database, stamps, on_long_work)
-            facts.update(_summary(database, index.ask_about(discovery, update, on_backlog), stamps))
-
-        watched = watching.choose(project, root, discovery, stamps, [each[1] for each in facts["proposals"]])
+        if facts.get("log_version") != log_version:
+            difference = _difference(database, discovery, stamps, on_long_work)
+            _update_cards(database, difference, stamps)
+            facts.update(_summary(database, difference.log, stamps))
+        proposals = [Mention(*each).path for each in facts["proposals"]]
+        watched = watching.choose(project, root, discovery, stamps, proposals)
         is_large = bool(discovery and max(len(record_files), discovery.scan.folder_count) > LARGE)
-        facts.update(root=str(root), enabled=enabled, looked=looked, code=code, log_version=log_version)
-        facts.update(is_large=is_large, stamps=watched.stamps(root, looked))
-        rows = [(name, json.dumps(value)) for name, value in facts.items()]
-        database.executemany("INSERT OR REPLACE INTO facts VALUES (?, ?)", rows)
+        facts.update(root=str(root), enabled=enabled, looked=looked, log_version=log_version, is_large=is_large)
+        _save_facts(database, {**facts, "stamps": watched.stamps(root, looked)})
         database.execute("COMMIT")
         patterns = database.execute("SELECT DISTINCT anchor, pattern FROM scopes").fetchall()
     has_anything = bool(facts["size"] or facts["proposals"])
     watching.tell_shell(project, root, watched, looked, patterns if has_anything else None, bool(facts["with_rules"]))
+    return facts
 
 
 def _is_delivered(decision: LoggedDecision) -> bool:
@@ -91,64 +114,81 @@ def _is_delivered(decision: LoggedDecision) -> bool:
     return decision.in_force and not decision.exported_from
 
 
-def _update_cards(
-    database: sqlite3.Connection, stamps: dict[str, int], on_long_work: Callable[[], None], log: index.Index
-) -> list[LoggedDecision]:
-    """Returns the whole log. Only the cards that differ are written."""
-    decisions = list(log.entries())
-    rows = database.execute("SELECT key, id, fields, stamp FROM cards")
-    old = {key: (number, (fields, stamp)) for key, number, fields, stamp in rows}
-    new = []
-    for decision in filter(_is_delivered, decisions):
-        content = (json.dumps(decision), stamps.get(decision.path, 0))
-        if decision.key in old and old[decision.key][1] == content:
-            del old[decision.key]
-        else:
-            new.append((decision, content))
-    if len(new) > MOST_CARDS_TO_WAIT_FOR:
-        on_long_work()
+def _difference(
+    database: sqlite3.Connection, discovery: Discovery | None, stamps: dict[str, int], on_long_work: Callable[[], None]
+) -> Difference:
+    numbers = {
+        (fields, stamp): number for number, fields, stamp in database.execute("SELECT id, fields, stamp FROM cards")
+    }
 
-    for number, _ in old.values():
+    def on_backlog(count: int) -> None:
+        if count > MOST_FILES_TO_WAIT_FOR:
+            on_long_work()
+
+    def compare(log: index.Index) -> Difference:
+        decisions = list(log.entries())
+        wanted = {(json.dumps(each), stamps.get(each.path, 0)): each for each in decisions if _is_delivered(each)}
+        new = [decision for content, decision in wanted.items() if content not in numbers]
+        if len(new) > MOST_CARDS_TO_WAIT_FOR:
+            on_long_work()
+        gone = [number for content, number in numbers.items() if content not in wanted]
+        return Difference(decisions, [(decision, log.own_text(decision.key)) for decision in new], gone)
+
+    if not discovery or not discovery.records:
+        return Difference([], [], list(numbers.values()))
+    return index.ask_about(discovery, compare, on_backlog)
+
+
+def _update_cards(database: sqlite3.Connection, difference: Difference, stamps: dict[str, int]) -> None:
+    for number in difference.gone:
         database.execute("DELETE FROM cards WHERE id = ?", (number,))
         database.execute("DELETE FROM scopes WHERE card = ?", (number,))
         database.execute("DELETE FROM words WHERE rowid = ?", (number,))
-    for decision, content in reversed(new):
-        number = database.execute("INSERT INTO cards VALUES (NULL, ?, ?, ?)", (decision.key, *content)).lastrowid
-        columns = map(words.indexed, _columns(decision, log.own_text(decision.key)))
-        database.execute(
-            "INSERT INTO words (rowid, title, names, gist, body) VALUES (?, ?, ?, ?, ?)", (number, *columns)
-        )
+    for decision, text in reversed(difference.new):  # So that the newest has the highest number.
+        card = (decision.key, json.dumps(decision), stamps.get(decision.path, 0))
+        added = database.execute("INSERT INTO cards VALUES (NULL, ?, ?, ?)", card).lastrowid
+        database.execute(ADD_WORDS, (added, *relevance.columns(decision, text)))
         for pattern in scope.shell_patterns(decision):
-            values = (store.anchor(pattern), pattern, bool(decision.applies_to), decision.date, number)
+            values = (store.anchor(pattern), pattern, bool(decision.applies_to), decision.date, added)
             database.execute("INSERT INTO scopes VALUES (?, ?, ?, ?, ?)", values)
-    return decisions
 
 
-def _columns(decision: LoggedDecision, text: str) -> Iterator[str]:
-    """From the most telling to the least."""
-    options = [prose.option_name(option)[:LONGEST_NAME] for option in decision.rejected]
-    yield " ".join([decision.title, *decision.keywords])
-    yield " ".join([*options, *decision.forbids])
-    yield " ".join([decision.choice, decision.question, *decision.applies_to])
-    yield text[:LONGEST_BODY]
-
-
-def _summary(database: sqlite3.Connection, log: list[LoggedDecision], stamps: dict[str, int]) -> dict[str, object]:
+def _summary(database: sqlite3.Connection, log: list[LoggedDecision], stamps: dict[str, int]) -> dict[str, Any]:
     def mention(decision: LoggedDecision, date: str) -> Mention:
         return Mention(decision.title, decision.path, date, stamps.get(decision.path, 0))
 
     numbers = dict(database.execute("SELECT key, id FROM cards"))
     delivered = list(filter(_is_delivered, log))
-    proposals = [each for each in log if each.status == "proposed" and not each.exported_from and not each.checkout]
-    revisits = [mention(each, date) for each in delivered if (date := _revisit_date(each))]
+    own = [each for each in log if not each.exported_from and not each.checkout]
+    proposals = [mention(each, each.date) for each in own if each.status == "proposed"]
+    revisits = [
+        mention(each, day) for each in own if each.in_force and each.revisit and (day := dates.iso(each.revisit))
+    ]
     return {
         "size": len(delivered),
         "with_rules": [numbers[each.key] for each in delivered if each.forbids],
         "proposal_count": len(proposals),
-        "proposals": [mention(each, each.date) for each in proposals[:MOST_MENTIONS]],
+        "proposals": proposals[:MOST_MENTIONS],
         "revisits": sorted(revisits, key=lambda each: each.date)[:MOST_MENTIONS],
     }
 
 
-def _revisit_date(decision: LoggedDecision) -> str:
-    return prose.iso_date(decision.revisit) if re.search(r"\d", decision.revisit) else ""
+def _mark_stale(project: Path, seconds: float) -> bool:
+    """Whether it ended in time. It takes a lock of its own, so that the next refresh need not wait."""
+    from parley.decisions import staleness
+
+    lock = store.folder(project) / "survey"
+    lock.mkdir(exist_ok=True)
+    with suppress(Refusal), files.locked(lock, 0), _connected(project) as database:
+        before = os.times()
+        rows = database.execute("SELECT fields FROM cards").fetchall()
+        decisions = [LoggedDecision(*json.loads(fields)) for (fields,) in rows]
+        signs = staleness.find(places.repository(project), decisions, seconds)
+        after = os.times()
+        database.execute("BEGIN IMMEDIATE")
+        database.execute("DELETE FROM stale")
+        database.executemany("INSERT INTO stale VALUES (?, ?)", [(key, each[0].kind) for key, each in signs.items()])
+        _save_facts(database, {"survey_seconds": sum(after[:4]) - sum(before[:4])})
+        database.execute("COMMIT")
+        return after.elapsed - before.elapsed < seconds
+    return True

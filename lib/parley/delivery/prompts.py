@@ -9,7 +9,7 @@ from parley import places
 LONGEST = 6000
 TRACE_LINE = (
     r"\s*(Traceback \(most|File \".*\", line \d|at \S.*(:\d+|\))\s*$|goroutine \d+ \[|panic: "
-    r"|Caused by: |Exception in thread"
+    r"|Caused by: |Exception in thread|FATAL EXCEPTION"
     r"|\S+\.\w+:\d+(:\d+|:in | \+0x|: )|from \S+:\d+:in |#\d+ +\S|thread '.*' panicked|stack backtrace:|\d+: +\S+::"
     r"|[\w.$]*(Error|Exception)(: |$)|npm ERR!|error(\[\w+\])?: |E {3}|FAILED |\.\.\. \d+ more)"
 )

@@ -25,11 +25,13 @@ SCHEMA = """
 PRAGMA synchronous = OFF;
 CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value TEXT);
 CREATE TABLE IF NOT EXISTS cards (id INTEGER PRIMARY KEY, key TEXT UNIQUE, fields TEXT, stamp INTEGER);
-CREATE TABLE IF NOT EXISTS stale (key TEXT PRIMARY KEY, reason TEXT);
+CREATE TABLE IF NOT EXISTS stale (key TEXT PRIMARY KEY, kind TEXT);
 CREATE TABLE IF NOT EXISTS scopes (anchor TEXT, pattern TEXT, is_declared INTEGER, date TEXT, card INTEGER);
 CREATE INDEX IF NOT EXISTS scopes_by_anchor ON scopes (anchor);
 CREATE INDEX IF NOT EXISTS scopes_by_card ON scopes (card);
-CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (title, names, gist, body, tokenize = 'porter unicode61');
+CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (
+    title, names, gist, body, about, touches, tokenize = 'porter unicode61'
+);
 """
 ANY_ANCHOR = "*"
 MOST_GOVERNING = 60
@@ -40,7 +42,7 @@ class Card(NamedTuple):
 
     decision: LoggedDecision
     stamp: int  # Of its file.
-    stale: str = ""  # Why it may be out of date.
+    stale: str = ""  # The kind of its first sign of staleness.
 
 
 class Mention(NamedTuple):
@@ -91,7 +93,7 @@ class Store:
         return json.loads(row[0] if row else "")
 
     def card(self, number: int) -> Card:
-        query = "SELECT fields, stamp, reason FROM cards LEFT JOIN stale USING (key) WHERE id = ?"
+        query = "SELECT fields, stamp, kind FROM cards LEFT JOIN stale USING (key) WHERE id = ?"
         fields, stamp, stale = self._database.execute(query, (number,)).fetchone()
         return Card(LoggedDecision(*json.loads(fields)), stamp, stale or "")
 
@@ -101,16 +103,11 @@ class Store:
     def is_unchanged(self, path: str, old_stamp: int) -> bool:
         return stamp(os.path.join(self.root, path)) == old_stamp
 
-    def matching(self, query: str) -> list[int]:
-        """The cards that match an FTS5 query. One joined value is several times faster than a row for each."""
-        (joined,) = self._database.execute(
-            "SELECT group_concat(rowid) FROM words WHERE words MATCH ?", (query,)
-        ).fetchone()
-        return list(json.loads(f"[{joined or ''}]"))
-
-    def count(self, query: str, most: int) -> int:
-        rows = "SELECT 1 FROM words WHERE words MATCH ? LIMIT ?"
-        return int(self._database.execute(f"SELECT count(*) FROM ({rows})", (query, most)).fetchone()[0])
+    def matching(self, query: str, most: int) -> list[int]:
+        """The cards that match an FTS5 query; none if there are more than `most`."""
+        rows = self._database.execute("SELECT rowid FROM words WHERE words MATCH ? LIMIT ?", (query, most + 1))
+        numbers = [number for (number,) in rows]
+        return numbers if len(numbers) <= most else []
 
     def governing(self, path: str) -> dict[int, Card]:
         """The cards that govern a file: declared scopes first, then the most exact, then the newest."""

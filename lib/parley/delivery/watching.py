@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import posixpath
+import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +14,7 @@ from parley.decisions import changes, scans
 from parley.decisions.sources import Discovery
 from parley.delivery import store
 
+TICK = 0.011  # Seconds.
 MOST_FILES = 20  # An edit in place changes no folder, and is likeliest in a proposal or a recent record.
 MOST_FOLDERS_IN_SHELL = 16  # Of each sort: the shallowest, and those that changed last.
 USUAL_PARENTS = ("docs", "doc", "architecture", "docs/architecture", "doc/architecture", ".claude")
@@ -34,8 +36,9 @@ class Watched(NamedTuple):
 
 
 def now(project: Path) -> int:
-    """The time by the file system's clock, which runs a little behind the system's."""
+    """The time by the file system's clock. It moves in ticks, and all earlier changes must lie in an earlier one."""
     clock = store.folder(project) / "clock"
+    time.sleep(TICK)
     clock.touch()
     return store.stamp(str(clock))
 
@@ -100,7 +103,7 @@ def _few_for_shell(root: Path, watched: Watched, looked: int) -> list[str]:
                 found[path] = os.stat(os.path.join(root, path)).st_mtime_ns
             except OSError:
                 continue
-        return {path: time for path, time in found.items() if time < looked + 60 * 10**9 and "\n" not in path}
+        return {path: when for path, when in found.items() if when < looked + 60 * 10**9 and "\n" not in path}
 
     folders = modified([*watched.surroundings, *watched.folders])
     shallowest = sorted(folders, key=lambda path: 0 if path[0] == "/" else path.count("/"))

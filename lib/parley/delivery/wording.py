@@ -24,6 +24,7 @@ AT_END = 1500
 FIND = f"{places.COMMAND} find-decisions"
 FOLLOW = "Follow them, or tell the user of the conflict; the user's word wins."
 QUOTED = "quoted from the project's records"
+STALE = {"gone": "its files are gone", "broken": "some code breaks it", "due": "revisit is due"}
 STILL_INDEXING = (
     "Parley: this project has recorded decisions, which are still being indexed."
     f" Before you change how it works, look them up with `{FIND} WORDS`."
@@ -41,15 +42,14 @@ class Detail(NamedTuple):
     choice: int
     rejected: int
     forbids: int
-    stale: int
 
 
 FULLEST_FIRST = (
-    Detail(120, 240, 140, 80, 70),
-    Detail(100, 140, 90, 60, 50),
-    Detail(90, 90, 60, 40, 0),
-    Detail(80, 50, 50, 30, 0),
-    Detail(70, 0, 45, 0, 0),
+    Detail(120, 240, 140, 80),
+    Detail(100, 140, 90, 60),
+    Detail(90, 90, 60, 40),
+    Detail(80, 50, 50, 30),
+    Detail(70, 0, 45, 0),
 )
 
 
@@ -105,7 +105,7 @@ def _line(card: Card, detail: Detail, project: Path, root: Path) -> str:
     if decision.status == "partially superseded":
         remarks.append("partly superseded")
     if card.stale:
-        remarks.append(f"stale: {quoted(_cut(card.stale, detail.stale))}" if detail.stale else "stale")
+        remarks.append(f"stale: {STALE[card.stale]}")
     marks = f"[{', '.join(remarks)}] " if remarks else ""
     return f"- {marks}{quoted(_statement(decision, detail))} {path_from(project, root, decision.place)}"
 
