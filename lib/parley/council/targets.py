@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from bisect import bisect_left
 from dataclasses import dataclass, field
@@ -61,7 +62,8 @@ class Target:
             more = f", and {len(named) - 5} more" if len(named) > 5 else ""
             sentences.append(f"Not reviewed: {', '.join(named[:5])}{more}.")
         if self.revision:
-            sentences.append(f"The work tree differs from it: read its files with `git show {self.revision}:./PATH`.")
+            sentences.append(f"The work tree differs from it; `git show {self.revision}:./PATH` gives its files.")
+            sentences.append("Check it out first for a better review, since some members cannot run git.")
         if self.one_call_will_do:
             sentences.append("At this size, one plain request for a review is likely to do as well as a council.")
         elif _to_read(self.sizes) > self.seats * ONE_SEAT:
@@ -108,7 +110,7 @@ def _to_read(sizes: dict[str, int]) -> int:
 
 def reading_cost(name: str, lines: int) -> float:
     """Tests and docs under review must be read too, though faster than code."""
-    return lines * min(1.0, 4 * codebase.weight(name))
+    return lines * math.sqrt(codebase.weight(name))
 
 
 def _document(project: Path, name: str) -> Target:
