@@ -125,6 +125,7 @@ def test_a_comment_that_names_the_decision_waives_a_line(box, record):
     ]
     broken = [
         "import redis  # allowed",
+        "import redis\rx = 1  # D01-outbox\r",
         "import redis  # D012, D01-other, billing/D01, ADR 7",
         'import redis; x = "# D01-outbox"',
         "x = 1  # D01-outbox\nimport redis",
@@ -168,7 +169,8 @@ def test_outside_a_repository(box):
 
 
 def test_the_pre_commit_hook_stops_a_commit(box, record):
-    (hook,) = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
+    hooks = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
+    hook = next(hook for hook in hooks if hook["id"] == "check-changes")
     box.write(".git/hooks/pre-commit", f"#!/bin/sh\nexec '{ROOT}'/bin/{hook['entry']}\n").chmod(0o755)
     box.write("src/a.py", "pass\n")
     box.commit()

@@ -6,7 +6,7 @@ from urllib.parse import unquote
 import pytest
 
 from parley.decisions.rules import BLOCK_END, BLOCK_START
-from records import decision, one_of_each
+from records import NYGARD, decision, one_of_each
 
 DIGEST = "docs/decision-digest.md"
 
@@ -38,6 +38,18 @@ def test_it_lists_what_is_in_force_and_check_follows_the_log(box):
     box.run("write-digest", "--check", cwd=box.path("~/clone/docs"))
     decision(box, "D03-new", "Something new")
     assert box.run("write-digest", "--check", code=1).stdout.startswith(f"{DIGEST} is out of date\nNext")
+
+
+@pytest.mark.parametrize("setting", ["", "decisions:\n  include: [docs]\n"])
+def test_it_is_not_read_back_from_among_records(box, setting):
+    box.write(".parley.yaml", setting)
+    for number in range(1, 4):
+        box.write(f"docs/000{number}-invoices.md", NYGARD)
+    decision(box, "D01-x", "Decision: status", "Status: accepted", folder=".discuss/2026-01-01/decision")
+    log = box.json("find-decisions")
+    box.run("write-digest")
+    assert box.json("find-decisions") == log
+    assert "digest" not in box.run("check-decisions", code=None).stdout
 
 
 def test_only_the_block_changes(box):

@@ -98,9 +98,11 @@ def _listed(root: Path, base: str, staged: bool) -> dict[str, _Listed]:
 
 
 def as_text(raw: bytes) -> str:
-    """Empty for binary data. Code in an older encoding still shows its ASCII. Lines are numbered as git does."""
+    """Empty for binary data. Code in an older encoding still shows its ASCII. A stray CR ends no line, as in git."""
     text = raw.decode(json.detect_encoding(raw), errors="replace")
-    return "" if "\0" in text[:8000] else text.replace("\r\n", "\n")
+    if "\0" in text[:8000]:
+        return ""
+    return text.replace("\r\n" if "\n" in text else "\r", "\n")
 
 
 @lru_cache(maxsize=64)
