@@ -7,13 +7,12 @@ import unicodedata
 from string import ascii_uppercase
 
 from parley import Refusal, markdown
-from parley.council import votes
-from parley.council.state import Observation, Session
+from parley.council import reported, votes
+from parley.council.state import SEVERITIES, Observation, Session
 from parley.council.themes import Member, ids_by_name
 from parley.formats import prd
 
-LONGEST = 100_000
-SEVERITIES = ("critical", "high", "medium", "low")
+LONGEST = 500_000  # At four bytes a character, a sealed answer can still be read.
 STANCES = ("maintain", "modify", "defer")
 FEWEST_OPTIONS, MOST_OPTIONS = 2, 6
 SECTIONS = {
@@ -22,7 +21,7 @@ SECTIONS = {
     "position": ("Position", "Evidence"),
     "challenge": ("Challenge",),
     "converge": ("Position",),
-    "audit": ("Findings",),
+    "report": ("Dispositions",),
     "design": ("Overview", "Design", "Decision Log"),
     "sketch": ("Overview", "Decision Log"),
     "notes": ("Overview", "Open Questions"),
@@ -44,12 +43,6 @@ def unwrapped(text: str) -> str:
     """Models often put a whole answer in a code fence, as the brief's template is."""
     fenced = re.fullmatch(r"(?s)(`{3,})(?:markdown|md|text)?[ \t]*\n(.*)\n\1", text.strip())
     return (fenced[2] if fenced else text).strip()
-
-
-def is_none(text: str) -> bool:
-    """`None`, perhaps with a reason, but with no list or table that would be lost."""
-    opening, _, rest = re.sub(r"[.,:;。—(]", "\n", text, count=1).partition("\n")
-    return markdown.key(opening) == "none" and not (markdown.bullets(rest) or any(markdown.tables(rest)))
 
 
 def items(text: str) -> list[str]:
@@ -130,10 +123,6 @@ def stance(text: str) -> str:
     return markdown.key(markdown.fields(text).get("stance", "")).partition(" ")[0]
 
 
-def findings(text: str) -> list[dict[str, str]]:
-    return [row for table in markdown.tables(body(text, "Findings")) for row in table]
-
-
 def check_member(session: Session, kind: str, member: str, text: str) -> None:
     """No message here quotes the answer, which is still sealed."""
     check_sections(kind, text)
@@ -144,17 +133,17 @@ def check_member(session: Session, kind: str, member: str, text: str) -> None:
             raise Malformed("the vote changed", "add a line `Changed by:` that names the argument or fact behind it")
     if kind == "challenge" and stance(text) not in STANCES:
         raise Malformed("the answer needs a line `Stance: Maintain`, `Stance: Modify` or `Stance: Defer`")
-    if kind == "audit" and not is_none(body(text, "Findings")):
-        rows = findings(text)
-        if not rows or not all(map(_is_whole_finding, rows)):
-            wanted = f"a Severity ({', '.join(SEVERITIES)}), a Place (path:line) and a Finding"
-            raise Malformed(f"`## Findings` must be `None`, or a table in which each row has {wanted}")
+    if kind in ("audit", "inspect") and not reported.lines_of(text):
+        raise Malformed("the answer lacks `## Findings`", "add it, with the findings or `None` under it")
 
 
-def _is_whole_finding(row: dict[str, str]) -> bool:
-    has_severity = markdown.key(row.get("severity", "")) in SEVERITIES
-    has_line_number = bool(re.search(r":L?\d", row.get("place", "")))
-    return has_severity and has_line_number and bool(row.get("finding"))
+def check_findings(kind: str, text: str) -> None:
+    for number, finding in enumerate(reported.findings(text), 1):
+        if not finding.severity:
+            remedy = f"head each finding `### SEVERITY: title`, with one of {', '.join(SEVERITIES)}"
+            raise Malformed(f"finding {number} under `## Findings` has no severity", remedy)
+        if kind == "audit" and not finding.places:
+            raise Malformed(f"finding {number} under `## Findings` needs a Place (path:line)")
 
 
 def ratings(text: str, roster: dict[str, Member]) -> dict[str, tuple[int, str]]:
@@ -172,15 +161,15 @@ def ratings(text: str, roster: dict[str, Member]) -> dict[str, tuple[int, str]]:
         if number not in ("0", "1", "2", "3", "4"):
             raise Malformed(f"{member} is rated {number}", "use a whole number from 0 to 4")
         found[member] = int(number), reason.strip(" |")
-    if missing := [name for name in roster if name not in found]:
-        raise Malformed(f"there is no rating for {', '.join(missing)}", "add a line `name: 0-4 reason` for each")
+    if not found:
+        raise Malformed("there is no rating for any member", "write a line `name: 0-4 reason` for each that matters")
     if bare := [name for name, (relevance, reason) in found.items() if relevance >= 2 and not reason]:
         raise Malformed(f"there is no reason for {', '.join(bare)}", "give one after each rating of 2 or more")
-    return found
+    return {name: found.get(name, (0, "")) for name in roster}
 
 
 def observations(text: str, used: list[str]) -> list[Observation]:
-    if is_none(text):
+    if reported.is_none(text):
         return []
     found = []
     for item in items(text):

@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
 from parley import Refusal, files, markdown, places
-from parley.council import evolution, modes, scoring, steps, themes, views, votes
+from parley.council import evolution, findings, modes, records, reported, reports, scoring, steps, themes, views, votes
 from parley.council.sessions import OpenSession
-from parley.council.state import CHANGE_REQUEST, Session
+from parley.council.state import CHANGE_REQUEST, Session, Target, Zone
 from parley.council.views import headed, joined, listed
 from parley.personas import catalogue, skill_notes, workspaces
 from parley.plans import gates
 
 WORKSPACE_ROOM = 12_000
+TARGET_OPENING = 20_000  # Characters that are enough to choose reviewers by.
 INTERVIEW_LENSES = 4  # So many of the likeliest members lend their view to the interview's questions.
 
 
@@ -55,6 +57,7 @@ def common(opened: OpenSession) -> str:
         headed("The brief", session.brief),
         headed("Further word from the user", listed(session.guidance)),
         headed("Earlier decisions in this project", session.recall),
+        headed("Recorded decisions that govern this work", session.governing),
         headed("The workspace", workspaces.context(opened.project, WORKSPACE_ROOM)),
         headed("Rules of this council", opened.theme.prose("EXTRA_MECHANICS")),
     )
@@ -84,11 +87,22 @@ def renumbered(text: str, numbers: dict[int, int]) -> str:
     return re.sub(r"(?i)\b(position )(\d)\b", lambda found: f"{found[1]}{numbers.get(int(found[2]), found[2])}", text)
 
 
-def _zone(session: Session, call: steps.Call) -> str:
-    zone = session.zones[int(call.subject) - 1]
+def _files(heading: str, zone: Zone) -> str:
     unlisted = zone.size - len(zone.files)
     more = f"And {unlisted} more in the same folders." if unlisted > 0 else ""
-    return headed(f"Your zone: {markdown.one_line(zone.name)}", joined(listed(zone.files), more))
+    return headed(f"{heading}: {markdown.one_line(zone.name)}", joined(listed(zone.files), more))
+
+
+def _target(project: Path, target: Target) -> str:
+    """The whole target. A document's lines are numbered, so that members can cite them."""
+    if target.kind in ("", "text"):
+        return ""  # The idea is the target.
+    text = target.text
+    if target.kind == "document":
+        text = "\n".join(f"{number}\t{line}" for number, line in enumerate(text.rstrip("\n").split("\n"), 1))
+    fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", text))])
+    where = prose(project, "revision", revision=target.revision) if target.revision else ""
+    return joined(f"## The target: {markdown.inline(target.title)}", where, f"{fence}\n{text}\n{fence}")
 
 
 def for_member(opened: OpenSession, step: str, call: steps.Call) -> str:
@@ -99,7 +113,11 @@ def for_member(opened: OpenSession, step: str, call: steps.Call) -> str:
     if step in ("challenge", "converge"):
         material, target = _debate(opened, step, call)
     elif step == "audit":
-        material = _zone(session, call)
+        material = _files("Your zone", session.zones[int(call.subject) - 1])
+    elif step == "refute":
+        material = headed("The findings to check", votes.unsigned(session, reports.to_check(session, call.member)))
+    reads_the_code = step in ("position", "inspect", "audit")
+    part = session.parts.get(call.member) if step in ("position", "inspect") else None
     task = prose(
         project,
         step,
@@ -112,10 +130,12 @@ def for_member(opened: OpenSession, step: str, call: steps.Call) -> str:
         f"# Brief for {seat.name}: {step}",
         prose(project, "member", project=project),
         headed("Your persona", theme.persona(project, seat.id).body),
-        headed("Your methods", joined(*skills)),
+        headed("Your methods", joined(*skills)) if step != "refute" else "",
+        _files("Your part of the code", part) if part else "",
         common(opened),
+        _target(project, session.target),
         material,
-        headed("Your task", joined(task, again(opened, call.id))),
+        headed("Your task", joined(task, prose(project, "findings") if reads_the_code else "", again(opened, call.id))),
     )
 
 
@@ -131,6 +151,7 @@ def _task_values(opened: OpenSession, step: steps.Step) -> dict[str, object]:
     session = opened.session
     values: dict[str, object] = {"number": len(session.interview) + 1, "most": modes.MOST_INTERVIEWS}
     if step.kind in ("questions", "assembly"):
+        values["seats"] = session.target.seats
         personas = [member.persona for member in opened.theme.roster(opened.project).values()]
         if step.kind == "questions":
             subject = scoring.subject(session)
@@ -152,6 +173,8 @@ def _with_earlier_notes(skill: str) -> str:
 def _task_section(session: Session, step: steps.Step) -> str:
     if step.kind == "questions" and session.interview:
         return "more-questions"
+    if step.kind == "assembly" and session.mode == "review":
+        return "reviewers"
     return "assume" if step.kind == "answers" else step.kind
 
 
@@ -163,6 +186,12 @@ def conductor_task(opened: OpenSession, step: steps.Step) -> str:
         if votes.is_tied(session):
             leaders = votes.leaders(votes.tally(session, session.rules.last_vote))
             parts.append(prose(project, "tie", tied=", ".join(leaders)))
+    raised = findings.on_the_idea(session)
+    if step.kind in ("design", "sketch", "notes", "report") and raised:
+        whole = places.shown(opened.folder / records.findings_file(session))
+        parts.append(prose(project, "dispositions", count=len(raised), whole=whole))
+    if step.kind == "prd" and raised:
+        parts.append(joined(prose(project, "blockers"), reports.blockers(session)))
     return joined(*parts, again(opened, step.name))
 
 
@@ -170,19 +199,24 @@ def dossier(opened: OpenSession, step: steps.Step) -> str:
     """The record so far, as much of it as this step of the conductor needs."""
     session = opened.session
     parts = [common(opened)]
+    if step.kind == "assembly" and session.mode == "review":
+        parts.append(_target(opened.project, replace(session.target, text=session.target.text[:TARGET_OPENING])))
     if step.kind == "prd":
         parts.append(headed("The design", _record_text(opened, modes.DOCUMENTS[session.rules.documents[0]])))
+    elif step.kind in (*modes.DOCUMENTS, "observations"):
+        for round_name in ("ideas", *modes.DEBATE):
+            for answer in session.heard(round_name).values():
+                text = reported.without_findings(answer.text)
+                parts.append(headed(f"{session.name(answer.member)}, {round_name}", text))
+        parts.append(headed("The findings", reports.digest(session)))
+        parts.append(headed("The count", joined(views.count(session), views.verdict(session))))
+        parts.append(headed("The audit", _record_text(opened, modes.DOCUMENTS["audit"])))
+    if "prd" in steps.together(session):
         approved = gates.approved(opened.project)
         commands = listed(f"`{command}`" for command in approved.commands) if approved else ""
         parts.append(headed("Quality gates that the user has approved", commands))
         parts.append(headed("Skills that stories may name", listed(evolution.used(session))))
-    elif step.kind in (*modes.DOCUMENTS, "observations"):
-        for round_name in ("ideas", *modes.DEBATE):
-            for answer in session.heard(round_name).values():
-                parts.append(headed(f"{session.name(answer.member)}, {round_name}", answer.text))
-        parts.append(headed("The count", joined(views.count(session), views.verdict(session))))
-        parts.append(headed("The audit", _record_text(opened, modes.DOCUMENTS["audit"])))
-    if step.kind in modes.DOCUMENTS:
+    if step.kind in modes.DOCUMENTS and step.kind != "report":
         parts.append(headed("Your last version", _record_text(opened, modes.DOCUMENTS[step.kind])))
     return joined(*parts)
 

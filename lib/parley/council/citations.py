@@ -31,7 +31,7 @@ def _line_count(path: Path) -> int:
     return raw.count(b"\n") + (1 if last_line_is_open else 0)
 
 
-def _meant(project: Path, name: str) -> Path | None:
+def meant(project: Path, name: str) -> Path | None:
     """The file that a name stands for: its whole path, or an ending that only one file has."""
     name = name.replace("\\", "/")
     # What runs into a path: a command in the same backticks, Chinese, emphasis, an ellipsis.
@@ -48,8 +48,19 @@ def _meant(project: Path, name: str) -> Path | None:
     return None
 
 
-def _problem(project: Path, name: str, lines: list[int]) -> str:
-    if path := _meant(project, name):
+def is_file_name(name: str) -> bool:
+    """As opposed to what stands before a port, an image's tag or a ratio."""
+    return bool(FILE.fullmatch(name)) and not HOST.fullmatch(name) and "=" not in name
+
+
+def parts(citation: re.Match[str]) -> tuple[str, list[int]]:
+    """The file's name and the line numbers."""
+    name, cited = citation.group(1, 2) if citation[1] else citation.group(3, 4)
+    return name, [int(number) for number in re.findall(r"\d+", cited)]
+
+
+def problem(project: Path, name: str, lines: list[int]) -> str:
+    if path := meant(project, name):
         try:
             count = _line_count(path)
         except (OSError, Refusal):
@@ -57,8 +68,8 @@ def _problem(project: Path, name: str, lines: list[int]) -> str:
         if all(1 <= line <= count for line in lines):
             return ""
         return "the file has 1 line" if count == 1 else f"the file has {count} lines"
-    if HOST.fullmatch(name) or not FILE.fullmatch(name) or "=" in name:
-        return ""  # A port, an image's tag or a ratio.
+    if not is_file_name(name):
+        return ""
     return "no such file" if places.contains(project, project / name) else "outside the project"
 
 
@@ -66,9 +77,8 @@ def checked(project: Path, text: str) -> str:
     """The text, with a mark after each citation that leads nowhere. Code blocks stay as they are."""
 
     def mark(found: re.Match[str]) -> str:
-        name, cited = found.group(1, 2) if found[1] else found.group(3, 4)
-        problem = _problem(project, name, [int(number) for number in re.findall(r"\d+", cited)])
-        return f"{found[0]} [unverified: {problem}]" if problem else found[0]
+        wrong = problem(project, *parts(found))
+        return f"{found[0]} [unverified: {wrong}]" if wrong else found[0]
 
     lines = text.split("\n")
     for index, line in markdown.prose(text):

@@ -1,4 +1,4 @@
-"""The eight modes, as one table."""
+"""The eight modes and the review, as one table."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 class Mode(NamedTuple):
     interview: str  # Who answers its questions: "user", "conductor" or nobody.
-    seats: str  # "fixed" (the roster's first three), "three" (the best three) or "scored" (three to seven).
+    seats: str  # "fixed" (the roster's first three), "three" (the best), "scored" (three to seven) or "sized".
     rounds: tuple[str, ...]
     touchpoints: tuple[str, ...]  # The steps whose result the user reviews.
     documents: tuple[str, ...]
@@ -35,11 +35,16 @@ MODES = {
     "guided":     Mode("user",      "scored", DEBATE,             ("intake", *ALL), PLAN,              "full"),
     "meeting":    Mode("user",      "scored", DEBATE,             EACH_ROUND,       ("notes",),        ""),
     "audit":      Mode("",          "scored", ("audit",),         ("assembly",),    (),                ""),
+    "review":     Mode("",          "sized",  ("inspect",),       (),               ("report",),       ""),
 }
 # fmt: on
 
 FEWEST_SEATS, USUAL_SEATS, MOST_SEATS = 3, 5, 7
 MOST_INTERVIEWS = 3
+KEEP_EVERY_ROUND = ("deep", "guided")
+
+# Steps that a conductor in a chat may answer in one draft, to save calls.
+TOGETHER = {"quick": (("brief", "assembly"), ("sketch", "prd", "observations"))}
 
 # The file in which each step leaves its result.
 DOCUMENTS = {
@@ -47,6 +52,7 @@ DOCUMENTS = {
     "sketch": "design-sketch.md",
     "notes": "meeting-notes.md",
     "synthesis": "brainstorm.md",
+    "report": "report.md",
     "audit": "audit/report.md",
     "prd": "prd.md",
 }

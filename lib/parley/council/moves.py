@@ -2,10 +2,16 @@
 
 from __future__ import annotations
 
-from parley import Refusal, cli, markdown
+from itertools import cycle
+
+from parley import Refusal, cli, markdown, scripts
 from parley.council import (
     answers,
     citations,
+    dispositions,
+    division,
+    reported,
+    targets,
     evolution,
     indexes,
     records,
@@ -20,6 +26,8 @@ from parley.council.answers import Malformed
 from parley.council.sessions import OpenSession
 from parley.council.state import CHANGE_REQUEST, Exchange, Session
 from parley.formats import prd
+
+MOST_RELEVANT = 5  # Files of each part whose governing decisions members are given.
 
 
 def take_text(opened: OpenSession, step: steps.Step, text: str) -> None:
@@ -40,21 +48,31 @@ def take_text(opened: OpenSession, step: steps.Step, text: str) -> None:
         roster = opened.theme.roster(opened.project)
         ratings = answers.ratings(text, roster)
         session.scores = scoring.score(scoring.subject(session), roster, ratings, opened.theme.modifiers())
-        seat(opened, scoring.panel(session.scores, session.rules.seats))
+        seat(opened, _panel(session))
     elif step.kind == "observations":
         session.observations = answers.observations(text, evolution.used(session))
         learn(opened)
+    elif step.kind == "report":
+        dispositions.take(session, text)
+        records.findings_so_far(opened)
     else:
         _document(opened, step.kind, text)
     session.problems.pop(step.name, None)
     session.done.append(step.name)
 
 
+def _panel(session: Session) -> list[str]:
+    if session.rules.seats != "sized":
+        return scoring.panel(session.scores, session.rules.seats)
+    best_first = sorted(session.scores, key=lambda each: (-each.relevance, -each.total))
+    return [each.id for each in best_first[: session.target.seats]]
+
+
 def _questions(opened: OpenSession, text: str) -> None:
     session, questions = opened.session, answers.items(text)
-    if answers.is_none(text) and session.interview:
+    if reported.is_none(text) and session.interview:
         session.done.append("interview")
-    elif 1 <= len(questions) <= 6 and not answers.is_none(text):
+    elif 1 <= len(questions) <= 6 and not reported.is_none(text):
         session.interview.append(Exchange(questions))
     else:
         raise Malformed("give one to six questions as a list, one line each", "after the first round, `None` will do")
@@ -64,15 +82,22 @@ def _document(opened: OpenSession, kind: str, text: str) -> None:
     session = opened.session
     if kind == "prd" and (problems := prd.problems(prd.parse(text))):
         raise Malformed("; ".join(problems))
+    if kind == "prd":
+        dispositions.check_blockers(session, prd.parse(text))
     if kind != "prd" and (reserved := markdown.section(text, "Votes", "Dissent", "Caveats")):
         raise Malformed(f"leave out `## {reserved.title}`", "the script adds it from the record")
+    if kind != "prd" and session.findings and markdown.section(text, opened.theme.findings_label):
+        raise Malformed(f"leave out `## {opened.theme.findings_label}`", "the script adds them from the record")
     if kind in ("design", "sketch"):
         if not any(markdown.tables(answers.body(text, "Decision Log"))):
             raise Malformed("`## Decision Log` needs a table with the columns Decision, Choice, Reason and Rejected")
         if session.pairs and not answers.body(text, "Tension Resolutions"):
             raise Malformed("members disagreed, so the answer needs `## Tension Resolutions`")
-        if votes.is_tied(session):
-            _break_tie(session, text)
+    if kind != "prd":
+        dispositions.take(session, text)
+        records.findings_so_far(opened)
+    if kind in ("design", "sketch") and votes.is_tied(session):
+        _break_tie(session, text)
     records.document(opened, kind, citations.checked(opened.project, text))
 
 
@@ -86,7 +111,23 @@ def seat(opened: OpenSession, members: list[str]) -> None:
     project, session, theme = opened.project, opened.session, opened.theme
     roster, rules = theme.roster(project), theme.modifiers()
     session.seats = [scoring.seat(project, session, roster[name], rules) for name in members]
+    if {"position", "inspect"}.intersection(session.rules.rounds):
+        _divide_the_reading(opened)
     records.assembly(opened)
+
+
+def _divide_the_reading(opened: OpenSession) -> None:
+    """Give each seat a part of the code, and find the recorded decisions that govern the work."""
+    project, session = opened.project, opened.session
+    is_review = session.mode == "review"
+    text = session.target.text if is_review else scoring.subject(session)
+    named = session.target.files if is_review else targets.of_text(project, text).files
+    parts = division.divide(project, text, named, len(session.seats))
+    # With fewer parts than seats, some share one.
+    session.parts = {seat.id: part for seat, part in zip(session.seats, cycle(parts))}
+    reached = [name for part in parts for name in part.files[:MOST_RELEVANT]]
+    topic = f"{session.idea}\n{session.question}" if session.target.is_diff else text
+    session.governing = scripts.governing(project, list(dict.fromkeys([*named, *reached])), topic)
 
 
 def learn(opened: OpenSession) -> None:
@@ -111,6 +152,11 @@ def take_choice(opened: OpenSession, step: steps.Step, choice: str, note: str) -
         return
     if note:
         session.guidance.append(note)
+        if step.name == "review-position":
+            session.settled = False  # Members vote again, having heard the user.
+    if choice == "stories":
+        session.action = choice
+        return
     if choice == "retry":
         _forget_absences(session, steps.remaining(session)[0])
         return

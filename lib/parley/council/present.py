@@ -8,13 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from parley import cli, files, git, places
-from parley.council import briefs, records, steps, summary, views
+from parley.council import briefs, drafts, findings, modes, records, reports, steps, summary, views
 from parley.council.sessions import OpenSession
 from parley.council.state import CONDUCTOR, Session
 from parley.council.views import headed, joined, listed
 from parley.formats import prd
 
-FINDINGS_SHOWN = 10
 
 
 def _save_brief(opened: OpenSession, name: str, text: str) -> Path:
@@ -34,6 +33,28 @@ def _vote(session: Session) -> str:
     return joined(views.count(session), views.best_cases(session), views.voices(session))
 
 
+def _findings(opened: OpenSession) -> str:
+    session = opened.session
+    raised = findings.on_the_idea(session)
+    if not raised and "inspect" not in session.done:
+        return ""
+    whole = places.shown(opened.folder / records.findings_file(session))
+    return reports.serious(session, raised, opened.theme.findings_label, whole)
+
+
+def _audit(opened: OpenSession) -> str:
+    whole = places.shown(opened.folder / modes.DOCUMENTS["audit"])
+    return reports.serious(opened.session, findings.of_the_audit(opened.session), "Findings", whole)
+
+
+def _reviewers(opened: OpenSession) -> str:
+    """Who reviews, and whether a council is worth its calls here."""
+    session = opened.session
+    names = ", ".join(seat.name for seat in session.seats)
+    advice = briefs.prose(opened.project, "one-call") if session.target.one_call_will_do else ""
+    return joined(f"Reviewers: {names}.", advice)
+
+
 def report(opened: OpenSession, step: steps.Step) -> str:
     """What the user is shown at this step."""
     session = opened.session
@@ -44,8 +65,11 @@ def report(opened: OpenSession, step: steps.Step) -> str:
     if step.name == "done":
         user_saw_the_vote = "converge" in session.rules.touchpoints
         result = "" if user_saw_the_vote else joined(views.count(session), views.best_cases(session))
-        audit = records.audit_summary(session, FINDINGS_SHOWN) if session.mode == "audit" else ""
-        return joined(result, audit, views.verdict(session), views.voices(session), written)
+        found = _audit(opened) if session.mode == "audit" else _findings(opened)
+        absences = views.caveats(session, "inspect", "refute") if session.mode == "review" else ""
+        return joined(result, found, absences, views.verdict(session), views.voices(session), written)
+    if step.name == "inspect":
+        return _reviewers(opened)
     if step.actor != "user":
         return ""
     views_by_subject: dict[str, Callable[[], str]] = {
@@ -56,12 +80,13 @@ def report(opened: OpenSession, step: steps.Step) -> str:
         "position": lambda: _vote(session),
         "challenge": lambda: views.challenges(session),
         "converge": lambda: _vote(session),
-        "audit": lambda: joined(records.audit_summary(session, FINDINGS_SHOWN), written),
+        "audit": lambda: joined(_audit(opened), written),
         "design": lambda: joined(views.verdict(session), written),
         "evolve": lambda: listed(f"{each.skill}: {each.text}" for each in session.offers),
     }
     view = views_by_subject.get(subject, lambda: joined(_stories(opened), written))
-    return joined(view(), views.caveats(session, subject))
+    found = _findings(opened) if step.kind.startswith("review-") or step.kind == "action" else ""
+    return joined(view(), found, views.caveats(session, subject))
 
 
 def _before_a_round(session: Session, step: steps.Step) -> bool:
@@ -121,6 +146,7 @@ def as_json(opened: OpenSession) -> dict[str, Any]:
         "team": _team(opened),
         "prd": next((name for name in documents if name.endswith("/prd.md")), ""),
         "documents": documents,
+        "one_call_will_do": session.target.one_call_will_do,
     }
 
 
@@ -155,14 +181,23 @@ def _convene(opened: OpenSession, step: steps.Step) -> str:
     return briefs.prose(project, "convene", calls=listed(lines), **_commands(opened, "CALL"))
 
 
+def _tasks(opened: OpenSession, step: steps.Step) -> str:
+    """The conductor's task, and those that go into the same draft."""
+    parts = [briefs.conductor_task(opened, step)]
+    for name in steps.together(opened.session)[1:]:
+        parts.append(briefs.prose(opened.project, "together", divider=drafts.divider(name)))
+        parts.append(briefs.conductor_task(opened, step._replace(name=name)))
+    return joined(*parts)
+
+
 def _instructions(opened: OpenSession, step: steps.Step) -> str:
     project, values = opened.project, _commands(opened, step.name)
     if step.actor == "members":
-        return _convene(opened, step)
+        return joined(report(opened, step), _convene(opened, step))
     if step.actor == CONDUCTOR:
         dossier = places.shown(_save_brief(opened, "record", briefs.dossier(opened, step)))
-        return joined(briefs.conductor_task(opened, step), briefs.prose(project, "write", dossier=dossier, **values))
-    section = step.kind
+        return joined(_tasks(opened, step), briefs.prose(project, "write", dossier=dossier, **values))
+    section = "reviewed" if "stories" in step.choices else step.kind
     if section.startswith("review-") and section not in ("review-assembly", "review-converge"):
         section = "review-draft" if "revise" in step.choices else "review"
     plan = views.plan(opened.session) if _before_a_round(opened.session, step) else ""
@@ -179,12 +214,15 @@ def as_text(opened: OpenSession) -> str:
 def opening(opened: OpenSession) -> str:
     """What a conductor needs once, at the start or on a resume."""
     session = opened.session
+    plan = views.plan(session)
+    if session.target.one_call_will_do:
+        plan += f" {briefs.prose(opened.project, 'one-call')}"
     return joined(
         places.shown(opened.folder),
         briefs.conductor(opened),
         headed("Rules of this council", opened.theme.prose("EXTRA_MECHANICS")),
         headed("Earlier decisions", session.recall),
-        briefs.prose(opened.project, "opening", mode=session.mode, idea=views.title(session), plan=views.plan(session)),
+        briefs.prose(opened.project, "opening", mode=session.mode, idea=views.title(session), plan=plan),
     )
 
 

@@ -3,13 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
-from typing import NamedTuple
 
 from parley import files, markdown
-from parley.council import answers, citations, evolution, modes, state, steps, views, votes
+from parley.council import answers, evolution, findings, modes, reports, state, steps, views, votes
 from parley.council.sessions import OpenSession
-from parley.council.state import Session
 from parley.council.views import headed, joined
 from parley.markdown import inline
 
@@ -26,17 +23,9 @@ ROUND_FOLDERS = {
     "challenge": "deliberation/round2",
     "converge": "deliberation/round3",
     "audit": "audit/zones",
+    "inspect": "deliberation/round1",
+    "refute": "deliberation/round2",
 }
-
-
-class Finding(NamedTuple):
-    """A row of the audit's table."""
-
-    severity: str
-    place: str
-    text: str
-    fix: str
-    reported_by: str
 
 
 def write(opened: OpenSession, name: str, kind: str, *parts: str) -> None:
@@ -93,7 +82,10 @@ def member_answer(opened: OpenSession, step: str, call: steps.Call) -> None:
 
 def _without_header(kind: str, text: str) -> str:
     """The text without a title of its own, or lines above its first section that the script will write."""
-    lines, parts = text.split("\n"), markdown.sections(text)
+    lines = text.split("\n")
+    if applied := markdown.section(text, "Dispositions"):  # Each now stands with its finding.
+        del lines[applied.start : applied.end]
+    parts = markdown.sections("\n".join(lines))
     required = [markdown.key(name) for name in answers.SECTIONS[kind]]
     if parts[0].level == 1 and markdown.key(parts[0].title) not in required:
         title = parts.pop(0)
@@ -108,74 +100,55 @@ def document(opened: OpenSession, kind: str, text: str) -> None:
     session = opened.session
     text = markdown.nested(_without_header(kind, text), 1)
     if kind == "prd":
-        write(opened, "prd.md", TITLES[kind], text)
+        write(opened, "prd.md", TITLES[kind], text, headed("Waived by the User", reports.waivers(session)))
         return
     facts = [f"Date: {state.now()[:10]}", views.verdict(session), f"Voices: {views.voices(session)}"]
     dissent = views.dissent(session)
     if not dissent and votes.last_words(session):
         dissent = "None."
+    raised = findings.on_the_idea(session)
     write(
         opened,
         modes.DOCUMENTS[kind],
         TITLES[kind],
         views.listed(fact for fact in facts if fact),
         text,
+        headed("Constraints", answers.body(session.brief, "Constraints")),
+        headed("The User's Notes", views.listed(map(inline, session.guidance))),
+        reports.in_full(session, raised, opened.theme.findings_label) if raised else "",
+        headed("Method Output", reports.method_output(session, "position")),
+        headed("Coverage", reports.coverage_table(session, "position")),
         headed("Votes", views.count(session)),
         headed("Dissent", dissent),
         headed("Caveats", views.caveats(session, *steps.QUORUM)),
     )
 
 
-def _reported(session: Session) -> list[Finding]:
-    """Every row of every member's audit."""
-    found = []
-    for answer in session.heard("audit").values():
-        name = inline(session.name(answer.member))
-        for row in answers.findings(answer.text):
-            found.append(Finding(markdown.key(row["severity"]), row["place"], row["finding"], row.get("fix", ""), name))
-    return found
+def findings_file(session: state.Session) -> str:
+    return modes.DOCUMENTS["report"] if session.mode == "review" else "findings.md"
 
 
-def _gravity(finding: Finding) -> int:
-    """The lower, the graver."""
-    return answers.SEVERITIES.index(finding.severity)
+def findings_so_far(opened: OpenSession) -> None:
+    """Write each file that lists findings, from the state as it is now."""
+    session, label = opened.session, opened.theme.findings_label
+    raised = findings.on_the_idea(session)
+    if "inspect" in session.done:
+        _report(opened, "report", "Review" if label == "Findings" else opened.theme.name, raised, "inspect", "refute")
+    elif raised:
+        write(opened, findings_file(session), label, reports.in_full(session, raised, label))
+    if session.heard("audit"):
+        _report(opened, "audit", "Audit", findings.of_the_audit(session), "audit")
 
 
-def findings(session: Session) -> list[Finding]:
-    """Each finding once, with all who reported it: the verified first, and of those the gravest."""
-    groups: dict[tuple[str, str], list[Finding]] = {}
-    for finding in sorted(_reported(session), key=_gravity):
-        groups.setdefault((markdown.plain(finding.place), markdown.key(finding.text)), []).append(finding)
-    merged = []
-    for same in groups.values():
-        names = dict.fromkeys(finding.reported_by for finding in same)
-        merged.append(same[0]._replace(reported_by=", ".join(names)))
-    return sorted(merged, key=lambda each: (bool(citations.unverified(each.place)), _gravity(each), each.place))
-
-
-def audit_summary(session: Session, most: int | None = None) -> str:
-    rows = findings(session)
-    counts = Counter(row.severity for row in rows)
-    tally = ", ".join(f"{counts[severity]} {severity}" for severity in answers.SEVERITIES if counts[severity])
-    shown = f" The first {most}:" if most and len(rows) > most else ""
-    return joined(
-        f"Findings: {tally or 'none'}.{shown}",
-        views.table(("Severity", "Place", "Finding", "Fix", "From"), rows[:most]),
-    )
-
-
-def audit(opened: OpenSession) -> None:
-    session, coverage = opened.session, []
-    for call in steps.calls(session, "audit"):
-        zone, answer = session.zones[int(call.subject) - 1], session.answers[call.id]
-        unread = "Everything: the member was absent" if answer.absent else answers.body(answer.text, "Not read")
-        coverage.append((inline(zone.name), zone.size, inline(session.name(call.member)), unread or "Not stated"))
+def _report(opened: OpenSession, document: str, kind: str, groups: list[findings.Merged], *rounds: str) -> None:
+    session = opened.session
     write(
         opened,
-        modes.DOCUMENTS["audit"],
-        "Audit",
+        modes.DOCUMENTS[document],
+        kind,
         views.listed([f"Date: {state.now()[:10]}", f"Voices: {views.voices(session)}"]),
-        headed("Findings", audit_summary(session)),
-        headed("Coverage", views.table(("Zone", "Files", "Member", "Not read"), coverage)),
-        headed("Caveats", views.caveats(session, "audit")),
+        reports.in_full(session, groups, opened.theme.findings_label, with_table=True),
+        headed("Method Output", reports.method_output(session, *rounds)),
+        headed("Coverage", reports.coverage_table(session, rounds[0])),
+        headed("Caveats", views.caveats(session, *rounds)),
     )

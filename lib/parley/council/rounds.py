@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from parley.council import answers, citations, records, seal, steps, themes, views, votes
+from parley.council import answers, citations, dispositions, findings, modes, quotations, records, reported, seal, steps, themes, views, votes
 from parley.council.sessions import OpenSession
-from parley.council.state import Answer
+from parley.council.state import Answer, Session
 
 ATTEMPTS = 2
 
@@ -15,7 +15,10 @@ def take(opened: OpenSession, step: str, call: steps.Call, text: str, missing: s
     try:
         if missing:
             raise answers.Malformed(missing)
-        answers.check_member(session, step, call.member, text)
+        _check(session, step, call, text)
+        is_last_attempt = len(session.problems.get(call.id, [])) % ATTEMPTS == ATTEMPTS - 1
+        if not is_last_attempt:  # A missing severity is not worth losing every finding.
+            answers.check_findings(step, text)
     except answers.Malformed as problem:
         failures = session.problems.setdefault(call.id, [])
         failures.append(str(problem))
@@ -24,14 +27,62 @@ def take(opened: OpenSession, step: str, call: steps.Call, text: str, missing: s
         if len(failures) % ATTEMPTS == 0:
             session.answers[call.id] = Answer(step, call.member, absent=True)
         return str(problem)
-    seal.put(project, folder, session, call.id, citations.checked(project, text))
-    session.answers[call.id] = Answer(step, call.member, sealed=True)
+    _seal(opened, step, call, text)
     return ""
+
+
+def _check(session: Session, step: str, call: steps.Call, text: str) -> None:
+    answers.check_member(session, step, call.member, text)
+    if step == "refute":
+        dispositions.check_verdicts(text, session.checks[call.member])
+
+
+def _seal(opened: OpenSession, step: str, call: steps.Call, text: str) -> None:
+    project, session = opened.project, opened.session
+    quoting = range(text.count("\n") + 1) if step == "refute" else reported.lines_of(text)
+    seal.put(project, opened.folder, session, call.id, quotations.checked(project, session.target, text, quoting))
+    session.answers[call.id] = Answer(step, call.member, sealed=True)
+
+
+def correctable(session: Session, name: str) -> steps.Call | None:
+    """The call of this name, if its answer is still sealed."""
+    answer = session.answers.get(name)
+    if not answer or not answer.sealed:
+        return None
+    return next((call for call in steps.calls(session, answer.step) if call.id == name), None)
+
+
+def correct(opened: OpenSession, call: steps.Call, text: str) -> str:
+    """Replace a sealed answer. Returns what is wrong with the new one; the earlier one then stays."""
+    step = opened.session.answers[call.id].step
+    try:
+        _check(opened.session, step, call, text)
+        answers.check_findings(step, text)
+    except answers.Malformed as problem:
+        return f"{problem}; the earlier answer stands"
+    _seal(opened, step, call, text)
+    return ""
+
+
+def receipt(opened: OpenSession, call: str) -> str:
+    """What a member should know about its answer. It gives numbers only, since the answer may be sealed."""
+    session = opened.session
+    answer = session.answers.get(call)
+    text = answer.text or seal.get(opened.project, opened.folder, session, call) if answer else ""
+    found = reported.findings(text)
+    if not found:
+        return ""
+    said = f" Findings read: {len(found)}."
+    doubtful = [str(number) for number, each in enumerate(found, 1) if citations.unverified(each.text)]
+    if doubtful and correctable(session, call):
+        said += f" A place or quotation was not found in number {', '.join(doubtful)}, and is marked as unverified."
+        said += " While the round is sealed, you may submit the whole answer again."
+    return said
 
 
 def close_if_complete(opened: OpenSession) -> bool:
     """Open the sealed answers together, count them and write them down."""
-    project, folder, session, theme = opened.project, opened.folder, opened.session, opened.theme
+    project, folder, session = opened.project, opened.folder, opened.session
     step = next(iter(steps.remaining(session)), "")
     if step not in steps.QUORUM or not steps.can_close(session, step):
         return False
@@ -47,18 +98,35 @@ def close_if_complete(opened: OpenSession) -> bool:
             answer.text = texts[call.id]
             answer.sealed = False
             answer.vote = answers.vote(answer.text, session.options) if step in ("position", "converge") else ""
+            reported.collect(session, step, call.member, answer.text)
+            if step == "refute":
+                dispositions.take_verdicts(session, call.member, answer.text)
         if call.id in texts or answer.absent:
             records.member_answer(opened, step, call)
         _keep_rejected(opened, call.id)
     session.done.append(step)
-    if step == "position" and "challenge" in session.rules.rounds:
-        session.pairs = votes.tension_pairs(session, themes.pairs(theme.values["CHALLENGE_RULES"]))
-    if step == session.rules.last_vote:
+    _plan_next_round(opened, step)
+    if step == session.rules.last_vote or (step == "position" and session.settled):
         session.decision = votes.winner(votes.tally(session, step))
         session.decided_by = "the vote" if session.decision else ""
-    if step == "audit":
-        records.audit(opened)
+    records.findings_so_far(opened)
     return True
+
+
+def _plan_next_round(opened: OpenSession, step: str) -> None:
+    """Those who disagree challenge each other. With nothing to dispute, the doubtful findings are checked."""
+    session = opened.session
+    is_debate = step == "position" and "challenge" in session.rules.rounds
+    if is_debate:
+        session.pairs = votes.tension_pairs(session, themes.pairs(opened.theme.values["CHALLENGE_RULES"]))
+    all_agree = is_debate and len(votes.tally(session, step)) == 1
+    if all_agree:
+        session.settled = session.mode not in modes.KEEP_EVERY_ROUND
+    if all_agree or step == "inspect":
+        session.checks = findings.share_out_checks(session, [each.member for each in session.heard(step).values()])
+    if step == "refute":
+        has_changed = any(each.verdict == "refuted" or each.step == step for each in session.findings)
+        session.settled = session.settled and not has_changed
 
 
 def _keep_rejected(opened: OpenSession, call: str) -> None:

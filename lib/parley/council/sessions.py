@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from parley import Refusal, files, places
-from parley.council import legacy, state, steps, themes
+from parley.council import legacy, reported, state, steps, themes
 from parley.council.state import Session
 
 FOLDERS = (".council/sessions/*", ".council/*/sessions/*", ".claude/council/sessions/*", ".claude/council")
@@ -42,6 +42,9 @@ def _holds_a_session(folder: Path) -> bool:
 def load(project: Path, folder: Path) -> Session:
     has_state = places.inside(project, folder / state.FILE).exists()
     session = state.read(folder) if has_state else legacy.read(project, folder)
+    if not session.findings:  # An audit that was stored before findings were numbered.
+        for answer in session.heard("audit").values():
+            reported.collect(session, "audit", answer.member, answer.text)
     # The folder's name wins, so that a copy is its own session. A leading hyphen would read as an option.
     session.id = (folder.name if folder.parent.name == "sessions" else session.id).lstrip("-")
     return session

@@ -14,6 +14,7 @@ from parley.formats import shapes
 FILE = "state.json"
 VERSION = 1
 CONDUCTOR = "conductor"
+SEVERITIES = ("critical", "high", "medium", "low")
 CHANGE_REQUEST = "the user asks for a change"  # How such an entry of `problems` begins.
 
 
@@ -51,6 +52,42 @@ class Zone:
     name: str
     size: int
     files: list[str]  # The first ones, if there are too many to list in a brief.
+
+
+@dataclass
+class Target:
+    """What a review is about."""
+
+    kind: str = ""  # "document", "folder", "branch", "range", "uncommitted" or "text".
+    title: str = ""
+    text: str = ""  # The document or the diff, as it was when the review began.
+    files: list[str] = field(default_factory=list)
+    seats: int = 1
+    one_call_will_do: bool = False
+    revision: str = ""  # The commit that holds the changed files; empty for the work tree.
+
+    @property
+    def is_diff(self) -> bool:
+        return self.kind in ("branch", "range", "uncommitted")
+
+
+@dataclass
+class Finding:
+    severity: str
+    title: str
+    text: str  # The member's own words, with the places, quotations and fix.
+    places: list[str]
+    fix: str
+    id: str = ""
+    member: str = ""
+    step: str = ""
+    twin_of: str = ""
+    checked_by: str = ""  # The member who tried to refute it.
+    verdict: str = ""  # "stands", "refuted" or "unsure".
+    verdict_reason: str = ""
+    disposition: str = ""  # The conductor's: "mend", "accept" or "refute".
+    reason: str = ""
+    waived: str = ""  # The user's words.
 
 
 @dataclass
@@ -114,6 +151,12 @@ class Session:
     action: str = ""
     calls: list[Usage] = field(default_factory=list)
     inherited: list[str] = field(default_factory=list)  # Files from an earlier tool, never overwritten.
+    target: Target = field(default_factory=Target)
+    governing: str = ""  # The recorded decisions that govern the files in question.
+    parts: dict[str, Zone] = field(default_factory=dict)  # Each member's share of the code.
+    findings: list[Finding] = field(default_factory=list)
+    checks: dict[str, list[str]] = field(default_factory=dict)  # The findings that each member tries to refute.
+    settled: bool = False  # The first votes agreed and nothing has changed since, so Converge is not needed.
 
     @property
     def rules(self) -> Mode:
@@ -154,6 +197,13 @@ def _check(session: Session) -> None:
     letters = {session.decision, *(answer.vote for answer in session.answers.values())} - {""}
     if not letters.issubset(session.options):
         raise ValueError("a vote names no option")
+    if not seated.issuperset(session.checks) or not all(session.checks.values()):
+        raise ValueError("a check is not a seated member with findings")
+    if not re.fullmatch(r"(?:\w[^\s:]*)?", session.target.revision):
+        raise ValueError("the target's revision is not a commit")
+    leads = {"", *(each.id for each in session.findings if not each.twin_of)}
+    if any(each.severity not in SEVERITIES or each.twin_of not in leads for each in session.findings):
+        raise ValueError("a finding has no severity, or is the twin of none")
 
 
 def read(folder: Path) -> Session:

@@ -6,17 +6,17 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from parley.council import modes, votes
+from parley.council import findings, modes, votes
 from parley.council.state import CONDUCTOR, Session
 
 # The fewest answers with which each round can close.
-QUORUM = {"ideas": 1, "position": 2, "challenge": 0, "converge": 1, "audit": 1}
+QUORUM = {"ideas": 1, "position": 2, "challenge": 0, "converge": 1, "audit": 1, "inspect": 1, "refute": 0}
 PHASES = {
     "intake": ("gates", "intake"),
     "interview": ("questions", "answers", "brief"),
     "assembly": ("assembly",),
     "deliberation": (*QUORUM, "no-quorum"),
-    "planning": ("design", "sketch", "notes", "synthesis", "prd", "observations", "evolve"),
+    "planning": ("design", "sketch", "notes", "synthesis", "report", "prd", "observations", "evolve"),
     "action": ("action", "team", "ralf", "done"),
 }
 
@@ -59,17 +59,17 @@ def sequence(session: Session) -> Iterator[str]:
         for number in range(1, modes.MOST_INTERVIEWS + 1):
             yield f"questions-{number}"
             yield f"answers-{number}"
-    skipped = {
-        "brief": not rules.last_vote,
-        "assembly": rules.seats == "fixed" and bool(session.seats),
-        "challenge": "position" in session.done and not session.pairs,
-        "audit": not session.zones,
-    }
     for name in ("brief", "assembly", *rules.rounds, *rules.documents):
-        if not skipped.get(name):
+        if not _is_skipped(session, name):
             yield name
-            if name in rules.touchpoints:
-                yield f"review-{name}"
+        if name in ("challenge", "inspect") and session.checks:
+            yield "refute"
+        if name in rules.touchpoints and _is_reviewed(session, name):
+            yield f"review-{name}"
+    if session.mode == "review":
+        if session.action == "stories":
+            yield "prd"
+        return
     yield "observations"
     if session.offers and rules.touchpoints:
         yield "evolve"
@@ -77,6 +77,35 @@ def sequence(session: Session) -> Iterator[str]:
         yield "action"
     if session.action in ("team", "ralf"):
         yield session.action
+
+
+def _is_skipped(session: Session, name: str) -> bool:
+    skipped = {
+        "brief": not session.rules.last_vote,
+        "assembly": session.rules.seats == "fixed" and bool(session.seats),
+        "challenge": "position" in session.done and not session.pairs,
+        "converge": session.settled,
+        "audit": not session.zones,
+        "report": "inspect" in session.done and not session.findings,
+    }
+    return skipped.get(name, False)
+
+
+def _is_reviewed(session: Session, name: str) -> bool:
+    if name == "converge":
+        return True  # The user decides here, with or without a second vote.
+    if name == "challenge" and session.checks:
+        return not session.settled
+    return not _is_skipped(session, name)
+
+
+def together(session: Session) -> list[str]:
+    """The current step, and those after it that the conductor may answer in the same draft."""
+    to_come = remaining(session)
+    for group in modes.TOGETHER.get(session.mode, ()):
+        if to_come and to_come[0] in group:
+            return [name for name in to_come if name in group]
+    return to_come[:1]
 
 
 def remaining(session: Session) -> list[str]:
@@ -99,7 +128,7 @@ def calls(session: Session, name: str) -> list[Call]:
         return _challenge_calls(session)
     if name == "audit":
         return _audit_calls(session)
-    members = [seat.id for seat in session.seats]
+    members = list(session.checks) if name == "refute" else [seat.id for seat in session.seats]
     if name == "converge":
         absent = {each.member for each in session.answers.values() if each.step == "position" and each.absent}
         members = [member for member in members if member not in absent]
@@ -149,7 +178,8 @@ def current(session: Session) -> Step:
     name = next(iter(remaining(session)), "done")
     who = actor(session, name)
     if name == "done":
-        return Step(name, "none", [], [], "")
+        may_become_stories = session.mode == "review" and session.findings and not session.action
+        return Step(name, "none", [], ["stories"] if may_become_stories else [], "")
     if who == CONDUCTOR:
         may_end = name.startswith("questions-") and session.interview
         return Step(name, who, [Call(name, CONDUCTOR)], ["enough"] if may_end else [], "")
@@ -183,7 +213,8 @@ def plan(session: Session, with_conductor: bool) -> Plan:
             most += high
         elif who == CONDUCTOR and with_conductor:
             most += 1
-            if not name.endswith(("-2", "-3")):  # The interview may end after one round.
+            # The interview may end after one round, and a review may find nothing.
+            if not name.endswith(("-2", "-3")) and (name != "report" or session.findings):
                 least += 1
     return Plan(made, least, most)
 
@@ -193,8 +224,15 @@ def _calls_to_come(session: Session, name: str) -> tuple[int, int]:
     most_seats = modes.MOST_SEATS if session.rules.seats == "scored" else modes.FEWEST_SEATS
     if name == "challenge" and "position" not in session.done:
         return 0, 2 * votes.most_pairs(len(session.seats) or most_seats)
+    if name == "inspect":
+        seats = len(session.seats) or session.target.seats
+        unanswered = seats - sum(answer.step == name for answer in session.answers.values())
+        return unanswered, unanswered + (findings.MOST_CHECKERS if seats > 1 else 0)
+    may_be_skipped = name == "converge" and "position" not in session.done and session.mode not in modes.KEEP_EVERY_ROUND
     if session.seats:
         unanswered = sum(call.id not in session.answers for call in calls(session, name))
-        return unanswered, unanswered
+        return 0 if may_be_skipped else unanswered, unanswered
+    if may_be_skipped:
+        return 0, most_seats
     zones = len(session.zones) if name == "audit" else 0
     return max(modes.FEWEST_SEATS, zones), max(most_seats, zones)

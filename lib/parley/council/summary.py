@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from parley import files, markdown, places
-from parley.council import answers, modes, sessions, steps, views, votes
+from parley.council import answers, findings, modes, reports, sessions, steps, views, votes
 from parley.council.state import Answer, Seat, Session, Usage
 
 
@@ -47,6 +47,45 @@ class Member(NamedTuple):
         }
 
 
+class Twin(NamedTuple):
+    id: str
+    member: str
+    title: str
+    text: str
+
+
+class Finding(NamedTuple):
+    id: str
+    severity: str
+    title: str
+    text: str
+    places: list[str]
+    fix: str
+    members: list[str]
+    twins: list[Twin]
+    disposition: str
+    reason: str
+    waived: str
+    blocker: bool
+
+    def as_json(self) -> dict[str, Any]:
+        twins = [{"id": each.id, "member": each.member, "title": each.title, "text": each.text} for each in self.twins]
+        return {
+            "id": self.id,
+            "severity": self.severity,
+            "title": self.title,
+            "text": self.text,
+            "places": self.places,
+            "fix": self.fix,
+            "members": self.members,
+            "twins": twins,
+            "disposition": self.disposition,
+            "reason": self.reason,
+            "waived": self.waived,
+            "blocker": self.blocker,
+        }
+
+
 class Summary(NamedTuple):
     id: str
     path: str
@@ -71,6 +110,8 @@ class Summary(NamedTuple):
     decisions: list[Decision]
     members: list[Member]
     calls: list[Usage]
+    findings: list[Finding]
+    coverage: list[reports.Coverage]
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -97,6 +138,11 @@ class Summary(NamedTuple):
             "decisions": [decision.as_json() for decision in self.decisions],
             "members": [member.as_json() for member in self.members],
             "calls": [_usage_as_json(usage) for usage in self.calls],
+            "findings": [finding.as_json() for finding in self.findings],
+            "coverage": [
+                {"member": each.member, "part": each.part, "files": each.files, "not_read": each.not_read}
+                for each in self.coverage
+            ],
         }
 
 
@@ -159,6 +205,24 @@ def _member(session: Session, seat: Seat) -> Member:
     )
 
 
+def _finding(session: Session, merged: findings.Merged) -> Finding:
+    lead = merged.lead
+    return Finding(
+        id=lead.id,
+        severity=merged.severity,
+        title=lead.title,
+        text=lead.text,
+        places=merged.places,
+        fix=lead.fix,
+        members=[session.name(member) for member in merged.members],
+        twins=[Twin(each.id, session.name(each.member), each.title, each.text) for each in merged.twins],
+        disposition="refute" if merged.is_refuted else lead.disposition,
+        reason=lead.reason or (merged.refutation if merged.is_refuted else ""),
+        waived=merged.waived,
+        blocker=merged.is_blocker and lead.step != "audit",
+    )
+
+
 def read(project: Path, folder: Path) -> Summary:
     session, written = sessions.load(project, folder), documents(project, folder)
     names = [places.relative(project, path) for path in written]
@@ -189,4 +253,6 @@ def read(project: Path, folder: Path) -> Summary:
         decisions=decision_log(text),
         members=[_member(session, seat) for seat in session.seats],
         calls=session.calls,
+        findings=[_finding(session, each) for each in findings.ranked(session.findings)],
+        coverage=reports.coverage(session, "position", "inspect", "audit"),
     )

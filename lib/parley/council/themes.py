@@ -27,6 +27,7 @@ VARIABLES = (
     "PHASE_LABELS",
     "EXTRA_MECHANICS",
 )
+OPTIONAL = ("FINDINGS_LABEL",)
 # A theme may come with a cloned repository, so it can only name places that belong to the council.
 PLACES = {
     "SESSION_DIR_ROOT": (r"\.council/(?:[\w-]+/)?sessions/?", ".council/NAME/sessions/"),
@@ -61,6 +62,10 @@ class Theme(NamedTuple):
     @property
     def name(self) -> str:
         return markdown.one_line(self.values["THEME_NAME"])
+
+    @property
+    def findings_label(self) -> str:
+        return markdown.one_line(self.values.get("FINDINGS_LABEL", "Findings"))
 
     def prose(self, variable: str) -> str:
         return "" if markdown.key(self.values[variable]) == "none" else self.values[variable]
@@ -136,7 +141,7 @@ def variables(text: str) -> dict[str, str]:
         if (name := markdown.plain(section.title)).startswith("$"):
             body = section.body.strip()
             found[name[1:].upper().rstrip(":：")] = body if "\n" in body else body.strip('`"“”')
-    return {name: value for name, value in found.items() if name in VARIABLES and value}
+    return {name: value for name, value in found.items() if name in (*VARIABLES, *OPTIONAL) and value}
 
 
 def problems(values: dict[str, str]) -> list[str]:

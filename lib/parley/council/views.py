@@ -128,6 +128,10 @@ def count(session: Session) -> str:
     note = ""
     if len(set(before.values())) == 1 and "challenge" in session.rules.rounds:
         note = "The first votes were unanimous, so there was no challenge round."
+        if session.checks:
+            note += " It was spent on trying to refute the serious findings that only one seat raised."
+        if session.settled:
+            note += " There is no second vote unless something changes."
     columns = {"Before": before, "After": after} if after else {"Votes": before}
     return joined(_vote_table(session, columns), listed(changes), note)
 

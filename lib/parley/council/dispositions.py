@@ -1,0 +1,189 @@
+"""What becomes of each finding: a checker's verdict, the conductor's disposition and the user's waiver."""
+
+from __future__ import annotations
+
+import re
+from copy import deepcopy
+from typing import NamedTuple
+
+from parley import Refusal, markdown
+from parley.council import findings
+from parley.council.answers import Malformed
+from parley.council.state import Finding, Session
+from parley.formats import prd
+
+ID = r"\bF-?(\d{1,5})\b"
+IDS = re.compile(rf"(?i){ID}(?:\s*(?:[-–]|\.\.|to|through)\s*F-?(\d{{1,5}})\b|[-–](\d{{1,5}})\b)?")
+VERBS = {
+    **dict.fromkeys(("mend", "mended"), "mend"),
+    **dict.fromkeys(("accept", "accepted"), "accept"),
+    **dict.fromkeys(("refute", "refuted"), "refute"),
+}
+TWIN = re.compile(r"(?i)=|\b(?:twins?|same|merged?|duplicates?)\b")
+TOKEN = re.compile(
+    rf"(?i)(?P<ids>{IDS.pattern})|(?P<verb>(?:{'|'.join(VERBS)})\b)|(?P<twin>{TWIN.pattern})"
+    r"|(?:and|of|as|with|into)\b|\([^()]*\)|[\W_]"
+)
+VERDICT = re.compile(
+    rf"(?i)[\W_]*{ID}(?:\s*\([^()]*\))?(?:\W+verdict)?\W+(stands|holds|confirmed|upheld|not refuted|refuted|unsure)\b"
+)
+MOST_NAMED = 40  # Ids in one refusal.
+
+
+class Line(NamedTuple):
+    ids: list[str]
+    named: list[str]  # Those that are spelled out, and not merely inside a range.
+    disposition: str
+    are_twins: bool
+    reason: str
+
+
+def ids_in(text: str) -> list[str]:
+    """Each id, with ranges such as F3-F9 spelled out."""
+    found: list[str] = []
+    for first, last, bare_last in IDS.findall(text):
+        low, high = sorted((int(first), int(last or bare_last or first)))
+        found += [f"F{number}" for number in range(low, high + 1)]
+    return found
+
+
+def _line(text: str) -> Line:
+    """Ids and a verb in any order, then perhaps a reason, which may name other ids."""
+    ids: list[str] = []
+    named: list[str] = []
+    disposition, are_twins, position = "", False, 0
+    ids_come_first = False
+    while token := TOKEN.match(text, position):
+        is_complete = bool(ids and disposition)
+        if is_complete and (token["verb"] or token[0][0] in ":：|(.;—–-" or (ids_come_first and token["ids"])):
+            break
+        if token["ids"]:
+            found = ids_in(token["ids"])
+            ids += found
+            named += found if len(found) == 1 else []
+        elif token["verb"]:
+            disposition = VERBS[token["verb"].lower()]
+            ids_come_first = bool(ids)
+        elif token["twin"]:
+            are_twins = True
+        position = token.end()
+    reason = markdown.one_line(text[position:].strip(" |:：.;—–-"))
+    return Line(ids, named, disposition, are_twins and len(ids) > 1, reason)
+
+
+def _lines(section: str) -> list[Line]:
+    texts: list[str] = []
+    for _, line in markdown.prose(section):
+        is_wrapped = line[:1].isspace() and not markdown.BULLET.match(line)
+        if is_wrapped and texts:
+            texts[-1] += line
+        else:
+            texts.append(markdown.BULLET.sub(r"\2", line, count=1))
+    return [line for line in map(_line, texts) if line.ids]
+
+
+def _some(ids: list[str]) -> str:
+    more = f" and {len(ids) - MOST_NAMED} more" if len(ids) > MOST_NAMED else ""
+    return ", ".join(ids[:MOST_NAMED]) + more
+
+
+def _merge(by_id: dict[str, Finding], ids: list[str]) -> None:
+    """The first one named leads."""
+    leads = [by_id[each].twin_of or each for each in ids]
+    for finding in by_id.values():
+        if (finding.twin_of or finding.id) in leads:
+            finding.twin_of = "" if finding.id == leads[0] else leads[0]
+
+
+def _dispose(merged: findings.Merged, lines: list[Line]) -> None:
+    """A line that names the finding wins over a range, and only such a line overrules a refutation."""
+    ids = set(merged.ids)
+    naming = [line for line in lines if ids.intersection(line.named)]
+    covering = naming or [line for line in lines if ids.intersection(line.ids)]
+    if len({line.disposition == "refute" for line in naming}) > 1:
+        raise Malformed(f"{' = '.join(merged.ids)} is both refuted and kept", "give it one disposition")
+    for each in merged.all:
+        each.disposition, each.reason = "", ""
+    if not covering:
+        return
+    lead = merged.lead
+    lead.disposition, lead.reason = covering[-1].disposition, covering[-1].reason
+    if merged.refutation and not naming:
+        lead.disposition, lead.reason = "refute", ""
+
+
+def take(session: Session, text: str) -> None:
+    """Apply a document's `## Dispositions`. If it drops a finding, nothing changes."""
+    section = markdown.section(text, "Dispositions")
+    lines = _lines(section.body) if section and session.findings else []
+    changed = deepcopy(session)
+    by_id = {each.id: each for each in changed.findings if each.step != "audit"}
+    known = {each.id for each in session.findings}
+    if unknown := [each for line in lines for each in line.ids if each not in known]:
+        raise Malformed(f"there is no finding {_some(unknown)}", f"the last is {session.findings[-1].id}")
+    for line in lines:
+        if line.are_twins and (twins := [each for each in line.ids if each in by_id]):
+            _merge(by_id, twins)
+    groups = findings.on_the_idea(changed)
+    for merged in groups:
+        _dispose(merged, [line for line in lines if line.disposition])
+    if dropped := [each.lead.id for each in groups if not each.lead.disposition]:
+        remedy = "under `## Dispositions`, write `- mend: F1-F4`, `- accept F5: why` or `- refute F6: why`"
+        raise Malformed(f"there is no disposition for {_some(dropped)}", remedy)
+    refuted = [each for each in groups if each.is_refuted]
+    if bare := [each.lead.id for each in refuted if not (each.lead.reason or each.refutation)]:
+        raise Malformed(f"{_some(bare)} is refuted without a reason", "say after a colon what makes it harmless")
+    session.findings = changed.findings
+
+
+def verdicts(answer: str) -> dict[str, tuple[str, str]]:
+    """For each id, "stands" or "refuted" with the checker's reason. Doubt refutes nothing."""
+    lines = answer.split("\n")
+    openings = [(index, found) for index, line in markdown.prose(answer) if (found := VERDICT.match(line))]
+    stops = [index for index, _ in openings] + [each.start for each in markdown.sections(answer) if each.level <= 2]
+    result = {}
+    for index, opening in openings:
+        end = min((stop for stop in stops if stop > index), default=len(lines))
+        reason = "\n".join([lines[index][opening.end() :], *lines[index + 1 : end]]).lstrip(" \n*|:：.,—–-")
+        word = opening[2].lower()
+        verdict = word if word in ("refuted", "unsure") else "stands"
+        result[f"F{int(opening[1])}"] = verdict, reason.rstrip(" \n|")
+    return result
+
+
+def check_verdicts(answer: str, asked: list[str]) -> None:
+    given = {name: verdict for name, verdict in verdicts(answer).items() if name in asked}
+    if not given:
+        raise Malformed("the answer has no verdict", f"write `### {asked[0]}: stands` or `refuted` for each finding")
+    if bare := [name for name, (verdict, reason) in given.items() if verdict == "refuted" and not reason]:
+        raise Malformed(f"{_some(bare)} is refuted without a reason", "show what makes it harmless")
+
+
+def take_verdicts(session: Session, member: str, answer: str) -> None:
+    given = verdicts(answer)
+    for finding in session.findings:
+        if finding.id in given and finding.id in session.checks[member]:
+            finding.verdict, finding.verdict_reason = given[finding.id]
+            finding.checked_by = member
+
+
+def waive(session: Session, names: str, words: str) -> list[str]:
+    """Record that the user lets these findings go without a story."""
+    ids, by_id = ids_in(names), {each.id: each for each in session.findings}
+    if not ids or not set(ids).issubset(by_id):
+        raise Refusal(f"{names!r} names no finding of {session.id}", "give ids from its findings.md, such as F3,F7")
+    if not words:
+        raise Refusal("--waive needs --note with the user's own words", "only the user can waive a finding")
+    for name in ids:
+        by_id[name].waived = words
+    return ids
+
+
+def check_blockers(session: Session, plan: prd.Prd) -> None:
+    criteria = [criterion.text for story in plan.stories for criterion in story.criteria]
+    reached = set(ids_in("\n".join(criteria)))
+    blockers = [each for each in findings.on_the_idea(session) if each.is_blocker]
+    if left := [each.lead.id for each in blockers if reached.isdisjoint(each.ids)]:
+        waiver = f"`parley council-submit {session.id} --waive {left[0]} --note 'their words'`"
+        remedy = f"end a criterion that tests each with its id, as in ({left[0]}). If the user waives one, run {waiver}"
+        raise Malformed(f"no story's criteria name the blocker {_some(left)}", remedy)

@@ -1,0 +1,175 @@
+"""Reading findings out of a member's answer: as headings, as a table or as a list."""
+
+from __future__ import annotations
+
+import re
+
+from parley import markdown
+from parley.council import citations
+from parley.council.state import SEVERITIES, Finding, Session
+
+SYNONYMS = {"blocker": "critical", "blocking": "critical", "major": "high", "moderate": "medium", "minor": "low"}
+WORD = "|".join([*SEVERITIES, *SYNONYMS])
+NUMBER = r"(?:(?:finding |risk |[A-Z]-?)?\d{1,4}\b)"
+LEADING = re.compile(rf"(?i)\W*{NUMBER}?\W*(?:severity\W+)?({WORD})(?: severity)?\**\s*(?:[:：.,|)\]·]|[—–-]\s|[—–]|$)")
+EMPHASISED = re.compile(rf"(?i)\W*{NUMBER}?\W*\*\*({WORD})\*\*")
+TRAILING = re.compile(rf"(?i)(?:[(\[—–]|\s-)\s*\**(?:severity\W+)?({WORD})\**[)\]]?\s*$")
+SEVERITY_FIELD = re.compile(rf"(?im)^[\s>*+-]*severity\W+({WORD})\b")
+FIX = re.compile(r"(?ims)(?:^[ \t>*+-]*|(?<=\. )\**)(?:suggested )?fix\**[:：]\**\s*(.+?)(?=\n\s*\n|\n\W*At:|\Z)")
+HEADINGS = ("findings", "new findings", "further findings")
+CLOSING_SECTIONS = ("not read", "method output")
+
+
+def is_none(text: str) -> bool:
+    """`None`, perhaps with a reason, but with no list, table or heading that would be lost."""
+    opening, _, rest = re.sub(r"[.,:;。—(]", "\n", text, count=1).partition("\n")
+    holds_more = markdown.bullets(rest) or any(markdown.tables(rest)) or markdown.sections(rest)
+    return markdown.key(opening) in ("none", "no findings", "none found") and not holds_more
+
+
+def _rated(heading: str) -> tuple[str, str]:
+    """The severity that a heading states, if any, and the rest of the heading."""
+    found = LEADING.match(heading) or EMPHASISED.match(heading) or TRAILING.search(heading)
+    if not found:
+        return "", heading.strip(" *")
+    title = heading[: found.start()] + heading[found.end() :]
+    return _severity(found[1]), title.strip(" *:：—–-")
+
+
+def _severity(word: str) -> str:
+    word = markdown.key(word).partition(" ")[0]
+    return word if word in SEVERITIES else SYNONYMS.get(word, "")
+
+
+def lines_of(answer: str) -> range:
+    """The lines below the answer's Findings heading, with any findings written at that heading's own level."""
+    sections = markdown.sections(answer)
+    named = [each for each in sections if re.sub(r" \d+$", "", markdown.key(each.title)) in HEADINGS]
+    if not named:
+        return range(0)
+    first = min(named, key=lambda each: each.level)
+    for each in sections:
+        if each.start <= first.start:
+            continue
+        is_beside = each.level <= first.level and each not in named and not _rated(each.title)[0]
+        if is_beside or markdown.key(each.title) in CLOSING_SECTIONS:
+            return range(first.body_start, each.start)
+    return range(first.body_start, answer.count("\n") + 1)
+
+
+def without_findings(answer: str) -> str:
+    lines, found = answer.split("\n"), lines_of(answer)
+    return "\n".join([*lines[: found.start - 1], *lines[found.stop :]]) if found else answer
+
+
+def _places(text: str) -> list[str]:
+    """Each `path:line`, with its mark if it has one."""
+    found = []
+    for _, line in markdown.prose(text):
+        for cited in citations.CITATION.finditer(line):
+            name, _ = citations.parts(cited)
+            mark = citations.MARK.match(line, cited.end())
+            if citations.is_file_name(name):
+                found.append(f"{name}:{cited[2] or cited[4]}{mark[0] if mark else ''}")
+    return list(dict.fromkeys(found))
+
+
+def _finding(severity: str, title: str, text: str) -> Finding:
+    stated = SEVERITY_FIELD.search(text)
+    fix = FIX.search(text)
+    text = re.sub(r"\n\s*(?:-{3,}|\*{3,})\s*\Z", "", text).strip()
+    return Finding(
+        severity=_severity(stated[1]) if stated else severity,
+        title=markdown.one_line(title or text, 240),
+        text=text,
+        places=_places(f"{text}\n\n{title}"),
+        fix=markdown.one_line(fix[1]) if fix else "",
+    )
+
+
+def _from_table(text: str, severity: str) -> list[Finding]:
+    found = []
+    lines = [line for _, line in markdown.prose(markdown.uniform(text))]
+    header: list[str] = []
+    for line, following in zip(lines, [*lines[1:], ""]):
+        cells = markdown.cells(re.sub(markdown.CODE_SPAN, lambda span: re.sub(r"(?<!\\)\|", r"\\|", span[0]), line))
+        if cells and markdown.is_rule(following):
+            header = [markdown.key(cell) for cell in cells]
+        elif cells and header and not markdown.is_rule(line):
+            last = len(header) - 1
+            row = dict(zip(header, [*cells[:last], " | ".join(cells[last:])]))
+            rated = _severity(row.pop("severity", "")) or severity
+            title = row.get("finding") or max(row.values(), key=len, default="")
+            words = [f"{name.capitalize()}: {cell}" for name, cell in row.items() if name and cell]
+            found.append(_finding(rated, title, "\n\n".join(words)))
+    return found
+
+
+def _from_list(text: str, severity: str) -> list[Finding]:
+    """Items or paragraphs that open with a severity. Under a severity's heading, every item is a finding."""
+    lines = text.split("\n")
+    starts = []
+    for index, line in markdown.prose(text):
+        is_item = bool(markdown.BULLET.match(line)) and not line[:1].isspace()
+        is_rated = not line[:1].isspace() and bool(_rated(line)[0])
+        if is_rated or (severity and is_item):
+            starts.append(index)
+    found = []
+    for start, end in zip(starts, [*starts[1:], len(lines)]):
+        opening = markdown.BULLET.sub(r"\2", lines[start], count=1)
+        rated, title = _rated(opening)
+        found.append(_finding(rated or severity, title, "\n".join([opening, *lines[start + 1 : end]])))
+    return found
+
+
+def _loose(text: str, severity: str = "") -> list[Finding]:
+    """The findings in a text that has no heading for each."""
+    has_table = any("severity" in row or severity for table in markdown.tables(text) for row in table)
+    return _from_table(text, severity) if has_table else _from_list(text, severity)
+
+
+def _from_headings(text: str, severity: str = "") -> list[Finding]:
+    sections = markdown.sections(text)
+    opening = "\n".join(text.split("\n")[: sections[0].start]) if sections else text
+    found = _loose(opening, severity)
+    end = 0
+    for section in sections:
+        if section.start < end:
+            continue
+        end = section.end
+        rated, title = _rated(section.title)
+        holds_findings = any(_rated(inner.title)[0] for inner in markdown.sections(section.body))
+        if is_none(section.body):
+            continue
+        if holds_findings or (rated and not title):
+            found += _from_headings(section.body, rated or severity) or [_finding(rated, title, section.body)]
+            continue
+        whole = _finding(rated or severity, title, section.body)
+        found += [whole] if whole.severity else _loose(section.body) or [whole]
+    return found
+
+
+def findings(answer: str) -> list[Finding]:
+    """The findings in the member's order, not yet numbered. One that states no severity has none."""
+    lines = lines_of(answer)
+    text = "\n".join(answer.split("\n")[lines.start : lines.stop]).strip()
+    if not text or is_none(text):
+        return []
+    return _from_headings(text) or [_finding("", "", text)]
+
+
+def collect(session: Session, step: str, member: str, answer: str) -> None:
+    """Number an opened answer's findings and keep them. One in the same words at the same places is a twin."""
+    for finding in findings(answer):
+        finding.id = f"F{len(session.findings) + 1}"
+        finding.member = member
+        finding.step = step
+        finding.severity = finding.severity or "medium"
+        same = (each for each in session.findings if _is_repeated(each, finding))
+        finding.twin_of = next((each.twin_of or each.id for each in same), "")
+        session.findings.append(finding)
+
+
+def _is_repeated(one: Finding, other: Finding) -> bool:
+    is_same_report = (one.step == "audit") == (other.step == "audit")
+    return is_same_report and one.places == other.places and markdown.key(one.title) == markdown.key(other.title)
