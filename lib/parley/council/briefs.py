@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from parley import Refusal, files, markdown, places
-from parley.council import evolution, findings, modes, records, reported, reports, scoring, steps, themes, views, votes
+from parley.council import evolution, findings, modes, reading, records, reported, reports, scoring, steps, themes, views, votes
 from parley.council.sessions import OpenSession
 from parley.council.state import CHANGE_REQUEST, Session, Target, Zone
 from parley.council.views import headed, joined, listed
@@ -102,10 +102,21 @@ def _target(project: Path, target: Target) -> str:
         text = "\n".join(f"{number}\t{line}" for number, line in enumerate(text.rstrip("\n").split("\n"), 1))
     fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", text))])
     where = prose(project, "revision", revision=target.revision) if target.revision else ""
-    return joined(f"## The target: {markdown.inline(target.title)}", where, f"{fence}\n{text}\n{fence}")
+    heading = "The files of the whole target" if target.is_divided else "The target"
+    return joined(f"## {heading}: {markdown.inline(target.title)}", where, f"{fence}\n{text}\n{fence}")
+
+
+def _share(opened: OpenSession, member: str) -> str:
+    """How to read a target that is too large for one member."""
+    if not opened.session.target.is_divided:
+        return ""
+    pieces = listed(f"`{places.shown(path)}`" for path in reading.share(opened, member))
+    return joined(prose(opened.project, "share"), prose(opened.project, "share-files") if pieces else "", pieces)
 
 
 def for_member(opened: OpenSession, step: str, call: steps.Call) -> str:
+    if step == "inspect":
+        reading.restore(opened)
     project, session, theme = opened.project, opened.session, opened.theme
     seat = next(each for each in session.seats if each.id == call.member)
     skills = [skill_notes.inlined(catalogue.skill(project, name)) for name in seat.skills]
@@ -126,6 +137,8 @@ def for_member(opened: OpenSession, step: str, call: steps.Call) -> str:
         vote=votes.ballots(session, "position").get(call.member, "not recorded"),
         target=target,
     )
+    if step == "inspect":
+        task = joined(task, _share(opened, call.member))
     return joined(
         f"# Brief for {seat.name}: {step}",
         prose(project, "member", project=project),

@@ -13,15 +13,15 @@ from parley.council.state import Finding, Session
 from parley.formats import prd
 
 ID = r"\bF-?(\d{1,5})\b"
-IDS = re.compile(rf"(?i){ID}(?:\s*(?:[-–]|\.\.|to|through)\s*F-?(\d{{1,5}})\b|[-–](\d{{1,5}})\b)?")
+IDS = re.compile(rf"{ID}(?:\s*(?:[-–]|\.\.|to|through)\s*F-?(\d{{1,5}})\b|[-–](\d{{1,5}})\b)?", re.IGNORECASE)
 VERBS = {
     **dict.fromkeys(("mend", "mended"), "mend"),
     **dict.fromkeys(("accept", "accepted"), "accept"),
     **dict.fromkeys(("refute", "refuted"), "refute"),
 }
-TWIN = re.compile(r"(?i)=|\b(?:twins?|same|merged?|duplicates?)\b")
+TWIN = r"=|\b(?:twins?|same|merged?|duplicates?)\b"
 TOKEN = re.compile(
-    rf"(?i)(?P<ids>{IDS.pattern})|(?P<verb>(?:{'|'.join(VERBS)})\b)|(?P<twin>{TWIN.pattern})"
+    rf"(?i)(?P<ids>{IDS.pattern})|(?P<verb>(?:{'|'.join(VERBS)})\b)|(?P<twin>{TWIN})"
     r"|(?:and|of|as|with|into)\b|\([^()]*\)|[\W_]"
 )
 VERDICT = re.compile(

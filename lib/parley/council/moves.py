@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-from itertools import cycle
-
-from parley import Refusal, cli, markdown, scripts
+from parley import Refusal, cli, markdown
 from parley.council import (
     answers,
     citations,
     dispositions,
-    division,
-    reported,
-    targets,
+    reading,
     evolution,
     indexes,
     records,
+    reported,
     rounds,
     scoring,
     seal,
@@ -26,8 +23,6 @@ from parley.council.answers import Malformed
 from parley.council.sessions import OpenSession
 from parley.council.state import CHANGE_REQUEST, Exchange, Session
 from parley.formats import prd
-
-MOST_RELEVANT = 5  # Files of each part whose governing decisions members are given.
 
 
 def take_text(opened: OpenSession, step: steps.Step, text: str) -> None:
@@ -112,22 +107,8 @@ def seat(opened: OpenSession, members: list[str]) -> None:
     roster, rules = theme.roster(project), theme.modifiers()
     session.seats = [scoring.seat(project, session, roster[name], rules) for name in members]
     if {"position", "inspect"}.intersection(session.rules.rounds):
-        _divide_the_reading(opened)
+        reading.divide(opened)
     records.assembly(opened)
-
-
-def _divide_the_reading(opened: OpenSession) -> None:
-    """Give each seat a part of the code, and find the recorded decisions that govern the work."""
-    project, session = opened.project, opened.session
-    is_review = session.mode == "review"
-    text = session.target.text if is_review else scoring.subject(session)
-    named = session.target.files if is_review else targets.of_text(project, text).files
-    parts = division.divide(project, text, named, len(session.seats))
-    # With fewer parts than seats, some share one.
-    session.parts = {seat.id: part for seat, part in zip(session.seats, cycle(parts))}
-    reached = [name for part in parts for name in part.files[:MOST_RELEVANT]]
-    topic = f"{session.idea}\n{session.question}" if session.target.is_diff else text
-    session.governing = scripts.governing(project, list(dict.fromkeys([*named, *reached])), topic)
 
 
 def learn(opened: OpenSession) -> None:

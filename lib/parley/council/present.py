@@ -15,7 +15,6 @@ from parley.council.views import headed, joined, listed
 from parley.formats import prd
 
 
-
 def _save_brief(opened: OpenSession, name: str, text: str) -> Path:
     git.ignore(opened.project, opened.path("briefs"), "*")
     path = opened.path(f"briefs/{name}.md")
@@ -47,14 +46,6 @@ def _audit(opened: OpenSession) -> str:
     return reports.serious(opened.session, findings.of_the_audit(opened.session), "Findings", whole)
 
 
-def _reviewers(opened: OpenSession) -> str:
-    """Who reviews, and whether a council is worth its calls here."""
-    session = opened.session
-    names = ", ".join(seat.name for seat in session.seats)
-    advice = briefs.prose(opened.project, "one-call") if session.target.one_call_will_do else ""
-    return joined(f"Reviewers: {names}.", advice)
-
-
 def report(opened: OpenSession, step: steps.Step) -> str:
     """What the user is shown at this step."""
     session = opened.session
@@ -69,7 +60,9 @@ def report(opened: OpenSession, step: steps.Step) -> str:
         absences = views.caveats(session, "inspect", "refute") if session.mode == "review" else ""
         return joined(result, found, absences, views.verdict(session), views.voices(session), written)
     if step.name == "inspect":
-        return _reviewers(opened)
+        return f"Reviewers: {', '.join(seat.name for seat in session.seats)}."
+    if step.name == "assembly":
+        return session.target.summary
     if step.actor != "user":
         return ""
     views_by_subject: dict[str, Callable[[], str]] = {
@@ -193,7 +186,7 @@ def _tasks(opened: OpenSession, step: steps.Step) -> str:
 def _instructions(opened: OpenSession, step: steps.Step) -> str:
     project, values = opened.project, _commands(opened, step.name)
     if step.actor == "members":
-        return joined(report(opened, step), _convene(opened, step))
+        return _convene(opened, step)
     if step.actor == CONDUCTOR:
         dossier = places.shown(_save_brief(opened, "record", briefs.dossier(opened, step)))
         return joined(_tasks(opened, step), briefs.prose(project, "write", dossier=dossier, **values))
@@ -214,9 +207,7 @@ def as_text(opened: OpenSession) -> str:
 def opening(opened: OpenSession) -> str:
     """What a conductor needs once, at the start or on a resume."""
     session = opened.session
-    plan = views.plan(session)
-    if session.target.one_call_will_do:
-        plan += f" {briefs.prose(opened.project, 'one-call')}"
+    plan = f"{session.target.summary} {views.plan(session)}".strip()
     return joined(
         places.shown(opened.folder),
         briefs.conductor(opened),

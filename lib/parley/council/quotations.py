@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from parley import Refusal, files, git, markdown
 from parley.council import citations
-from parley.council.state import Target
 
 # Members re-wrap, re-indent and re-escape what they quote, so none of this counts.
 IGNORED = re.compile(r"""[\s`*\\"'“”‘’#>]+""")
@@ -35,7 +34,7 @@ class Source(NamedTuple):
     def spans(self, quotation: str) -> list[tuple[int, int]]:
         """The first and last line of each occurrence. An ellipsis stands for anything."""
         pieces = _pieces(quotation)
-        found = []
+        found: list[tuple[int, int]] = []
         start = self.squeezed.find(pieces[0]) if pieces else -1
         while start >= 0:
             end = start
@@ -66,12 +65,12 @@ def _below(lines: list[str], index: int) -> str:
 
 
 class Checker:
-    def __init__(self, project: Path, target: Target) -> None:
+    def __init__(self, project: Path, revision: str, diff: str) -> None:
         self.project = project
-        self.revision = target.revision
+        self.revision = revision
         self.sources: dict[str, Source | None] = {}
         # A finding about a change may quote a line that the change removes.
-        self.removed = Source.of("\n".join(re.findall(r"(?m)^-(.*)", target.text)) if target.is_diff else "")
+        self.removed = Source.of("\n".join(re.findall(r"(?m)^ *-(.*)", diff)))
 
     def source(self, name: str) -> Source | None:
         if name not in self.sources:
@@ -138,11 +137,10 @@ class Checker:
         return "".join([*pieces, line[position:]])
 
 
-def checked(project: Path, target: Target, text: str, findings: range) -> str:
+def checked(checker: Checker, text: str, findings: range) -> str:
     """An answer with its citations marked. In the lines that hold its findings, quotations are checked too."""
-    checker = Checker(project, target)
     written = text.split("\n")
-    lines = citations.checked(project, text).split("\n")
+    lines = citations.checked(checker.project, text).split("\n")
     for index, line in markdown.prose(text):
         if index in findings and citations.CITATION.search(line):
             lines[index] = checker.line(citations.MARK.sub("", line), _below(written, index))

@@ -2,7 +2,22 @@
 
 from __future__ import annotations
 
-from parley.council import answers, citations, dispositions, findings, modes, quotations, records, reported, seal, steps, themes, views, votes
+from parley.council import (
+    answers,
+    citations,
+    dispositions,
+    findings,
+    modes,
+    quotations,
+    reading,
+    records,
+    reported,
+    seal,
+    steps,
+    themes,
+    views,
+    votes,
+)
 from parley.council.sessions import OpenSession
 from parley.council.state import Answer, Session
 
@@ -40,7 +55,8 @@ def _check(session: Session, step: str, call: steps.Call, text: str) -> None:
 def _seal(opened: OpenSession, step: str, call: steps.Call, text: str) -> None:
     project, session = opened.project, opened.session
     quoting = range(text.count("\n") + 1) if step == "refute" else reported.lines_of(text)
-    seal.put(project, opened.folder, session, call.id, quotations.checked(project, session.target, text, quoting))
+    checker = quotations.Checker(project, session.target.revision, reading.diff(opened))
+    seal.put(project, opened.folder, session, call.id, quotations.checked(checker, text, quoting))
     session.answers[call.id] = Answer(step, call.member, sealed=True)
 
 

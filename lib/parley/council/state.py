@@ -59,11 +59,14 @@ class Target:
     """What a review is about."""
 
     kind: str = ""  # "document", "folder", "branch", "range", "uncommitted" or "text".
+    typed: str = ""  # How the user named it.
     title: str = ""
-    text: str = ""  # The document or the diff, as it was when the review began.
+    summary: str = ""
+    text: str = ""  # The document or the diff as it was when the review began. If it is divided, a list of its files.
     files: list[str] = field(default_factory=list)
     seats: int = 1
     one_call_will_do: bool = False
+    is_divided: bool = False  # The seats share out the target itself, not the code around it.
     revision: str = ""  # The commit that holds the changed files; empty for the work tree.
 
     @property

@@ -228,7 +228,9 @@ def _calls_to_come(session: Session, name: str) -> tuple[int, int]:
         seats = len(session.seats) or session.target.seats
         unanswered = seats - sum(answer.step == name for answer in session.answers.values())
         return unanswered, unanswered + (findings.MOST_CHECKERS if seats > 1 else 0)
-    may_be_skipped = name == "converge" and "position" not in session.done and session.mode not in modes.KEEP_EVERY_ROUND
+    may_be_skipped = (
+        name == "converge" and "position" not in session.done and session.mode not in modes.KEEP_EVERY_ROUND
+    )
     if session.seats:
         unanswered = sum(call.id not in session.answers for call in calls(session, name))
         return 0 if may_be_skipped else unanswered, unanswered
