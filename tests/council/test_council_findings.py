@@ -8,7 +8,9 @@ from council_script import BRIEF, DESIGN, FIVE, PRD, Council, in_process, positi
 from parley.council import reported
 
 CODE = "import os\n\ndef pay(order):\n    flags = a | b  # see `pay`\n    charge(order,\n           retry=True)\n"
-TWICE = "### critical: A retry charges twice\nNo key is sent.\n- At: pay.py:5 `charge(order, retry=True)`\n\nFix: Key it."
+TWICE = (
+    "### critical: A retry charges twice\nNo key is sent.\n- At: pay.py:5 `charge(order, retry=True)`\n\nFix: Key it."
+)
 OPEN = "### high: Anyone can refund\nNobody checks the caller.\n- At: pay.py:3 `def pay(order)`\n\nFix: Check."
 TYPO = "### low: An unused import\n- At: pay.py:1 `import os`\n\nFix: Remove it."
 
@@ -45,7 +47,9 @@ def test_findings_are_read_as_models_write_them(text):
 
 
 def test_quotations_are_checked_and_a_sealed_answer_can_be_corrected(box):
-    council = review(box, {"inspect-architect": found(), "inspect-tuner": found(), "report": "## Dispositions\nmend F1"})
+    council = review(
+        box, {"inspect-architect": found(), "inspect-tuner": found(), "report": "## Dispositions\nmend F1"}
+    )
     places = [
         ("pay.py:90 `charge(order, retry=True)`", "pay.py:5 `charge"),
         ("`pay.py:1` `flags = a | b  # see `pay``", "`pay.py:4` `flags"),

@@ -8,7 +8,20 @@ from functools import cache
 from pathlib import Path
 
 from parley import Refusal, files, markdown, places
-from parley.council import evolution, findings, modes, reading, records, reported, reports, scoring, steps, themes, views, votes
+from parley.council import (
+    evolution,
+    findings,
+    modes,
+    reading,
+    records,
+    reported,
+    reports,
+    scoring,
+    steps,
+    themes,
+    views,
+    votes,
+)
 from parley.council.sessions import OpenSession
 from parley.council.state import CHANGE_REQUEST, Session, Target, Zone
 from parley.council.views import headed, joined, listed
