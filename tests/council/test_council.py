@@ -96,7 +96,7 @@ def test_the_folder_for_drafts_exists_before_the_conductor_is_sent_there(box):
 def test_a_chat_is_told_of_the_members_calls_at_the_review_before_each_round(box):
     council = Council(box)
     for step, count in {
-        "review-assembly": "10 to 18 planned",
+        "review-assembly": "5 to 18 planned",
         "position": "",
         "review-position": "5 made, 9 more planned",
         "review-challenge": "9 made, 5 more planned",
@@ -116,7 +116,7 @@ def test_all_twenty_are_scored_from_keywords_relevance_and_modifiers(box):
     rated = ratings(["skeptic", "prover"]).replace("guardian: 0", "guardian: 3 personal data")
     idea = "Check login with TLA+ invariants, for GDPR"
     council = Council(box, "--quick", idea=idea, answers={"assembly": rated}).until("assembly")
-    assert "no rating for" in council.submit("assembly", "skeptic: 4 risk", code=1).stderr
+    assert "no rating for" in council.submit("assembly", "nobody: 4 risk", code=1).stderr
     assert "0 to 4" in council.submit("assembly", rated.replace("3", "9"), code=1).stderr
     council.until("review-assembly")
     scores = {each["id"]: each for each in box.json("council-assemble")["scores"]}

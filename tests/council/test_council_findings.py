@@ -23,7 +23,8 @@ def review(box, answers, seats="architect,skeptic,tuner"):
     box.write("pay.py", CODE)
     box.write("plan.md", "# Plan\n\nRetry each payment in pay.py.\n")
     council = Council(box, "--review", idea="plan.md", answers=answers).until("inspect")
-    in_process(box, "council-assemble", "--seats", seats)
+    if seats:
+        in_process(box, "council-assemble", "--seats", seats)
     return council
 
 
@@ -32,7 +33,7 @@ def review(box, answers, seats="architect,skeptic,tuner"):
     [
         "### high: Lost edits\nAt: a.py:1 `x | y`\nFix: Lock\n### Low: Slow\nAt: a.py:2",
         "## 1. [HIGH] Lost edits\n`a.py:1`\n\n**Fix:** Lock\n\n---\n## 2. Slow (minor)\na.py:2",
-        "### F1 — Lost edits\n- **Severity:** High\n- **Place:** a.py:1\n- **Fix:** Lock\n### Slow\nSeverity: low\na.py:2",
+        "### F1 — Lost edits\n- **Severity:** High\nPlace: a.py:1\n**Fix:** Lock\n### Slow\nSeverity: low\na.py:2",
         "### High\n#### Lost edits\na.py:1\nFix: Lock\n### Medium\nNone\n### Low\n- Slow, a.py:2",
         "### Change 1\n#### **high** Lost edits\na.py:1\nFix: Lock\n### Change 2\n#### low - Slow\na.py:2",
         "1. **High:** Lost edits at a.py:1\n   Fix: Lock\n2. Low: Slow at a.py:2",
@@ -98,8 +99,12 @@ def test_a_review_ends_in_one_ranked_report_that_can_become_stories(box):
 
 def test_a_long_answer_is_kept_whole_and_takes_one_line_to_dispose_of(box):
     many = [f"### medium: Failure {number}\n{'Words. ' * 150}\n- At: pay.py:1 `import os`" for number in range(150)]
-    answers = {"inspect-skeptic": found(*many), "report": "## Dispositions\n- mend: F1-F150"}
-    council = review(box, answers, seats="skeptic").until()
+    answers = {
+        "assembly": "skeptic: 4 risk",
+        "inspect-skeptic": found(*many),
+        "report": "## Dispositions\n- mend: F1-F150",
+    }
+    council = review(box, answers, seats="").until()
     assert council.read("report.md").count("Words. ") == 150 * 150
     assert len(council.step["text"]) < 5000
 

@@ -8,6 +8,7 @@ from string import ascii_uppercase
 
 from parley import Refusal, markdown
 from parley.council import reported, votes
+from parley.council.reported import is_none
 from parley.council.state import SEVERITIES, Observation, Session
 from parley.council.themes import Member, ids_by_name
 from parley.formats import prd
@@ -169,7 +170,7 @@ def ratings(text: str, roster: dict[str, Member]) -> dict[str, tuple[int, str]]:
 
 
 def observations(text: str, used: list[str]) -> list[Observation]:
-    if reported.is_none(text):
+    if is_none(text):
         return []
     found = []
     for item in items(text):

@@ -180,10 +180,12 @@ def _task_values(opened: OpenSession, step: steps.Step) -> dict[str, object]:
         values["seats"] = session.target.seats
         personas = [member.persona for member in opened.theme.roster(opened.project).values()]
         if step.kind == "questions":
-            subject = scoring.subject(session)
+            subject = scoring.subject(session, opened.project)
             personas.sort(key=lambda persona: -len(catalogue.mentioned(persona.keywords, subject)))
             personas = personas[:INTERVIEW_LENSES]
         values["members"] = listed(f"{persona.id} ({persona.lens})" for persona in personas)
+        if step.kind == "assembly":
+            values["members"] = listed(scoring.offer(opened.project, persona) for persona in personas)
     elif step.kind == "answers":
         values["questions"] = listed(session.interview[-1].questions)
     elif step.kind == "observations":

@@ -42,7 +42,7 @@ def take_text(opened: OpenSession, step: steps.Step, text: str) -> None:
     elif step.kind == "assembly":
         roster = opened.theme.roster(opened.project)
         ratings = answers.ratings(text, roster)
-        session.scores = scoring.score(scoring.subject(session), roster, ratings, opened.theme.modifiers())
+        session.scores = scoring.rate(opened.project, session, roster, ratings, opened.theme.modifiers())
         seat(opened, _panel(session))
     elif step.kind == "observations":
         session.observations = answers.observations(text, evolution.used(session))
@@ -59,8 +59,7 @@ def take_text(opened: OpenSession, step: steps.Step, text: str) -> None:
 def _panel(session: Session) -> list[str]:
     if session.rules.seats != "sized":
         return scoring.panel(session.scores, session.rules.seats)
-    best_first = sorted(session.scores, key=lambda each: (-each.relevance, -each.total))
-    return [each.id for each in best_first[: session.target.seats]]
+    return [each.id for each in session.scores[: session.target.seats]]
 
 
 def _questions(opened: OpenSession, text: str) -> None:

@@ -12,6 +12,7 @@ SYNONYMS = {"blocker": "critical", "blocking": "critical", "major": "high", "mod
 WORD = "|".join([*SEVERITIES, *SYNONYMS])
 NUMBER = r"(?:(?:finding |risk |[A-Z]-?)?\d{1,4}\b)"
 LEADING = re.compile(rf"(?i)\W*{NUMBER}?\W*(?:severity\W+)?({WORD})(?: severity)?\**\s*(?:[:：.,|)\]·]|[—–-]\s|[—–]|$)")
+OWN_NUMBER = re.compile(rf"(?i)^{NUMBER}(?:[.):]| [—–-]) ")  # It would be mistaken for the id.
 EMPHASISED = re.compile(rf"(?i)\W*{NUMBER}?\W*\*\*({WORD})\*\*")
 TRAILING = re.compile(rf"(?i)(?:[(\[—–]|\s-)\s*\**(?:severity\W+)?({WORD})\**[)\]]?\s*$")
 SEVERITY_FIELD = re.compile(rf"(?im)^[\s>*+-]*severity\W+({WORD})\b")
@@ -80,7 +81,7 @@ def _finding(severity: str, title: str, text: str) -> Finding:
     text = re.sub(r"\n\s*(?:-{3,}|\*{3,})\s*\Z", "", text).strip()
     return Finding(
         severity=_severity(stated[1]) if stated else severity,
-        title=markdown.one_line(title or text, 240),
+        title=markdown.one_line(OWN_NUMBER.sub("", title) or text, 240),
         text=text,
         places=_places(f"{text}\n\n{title}"),
         fix=markdown.one_line(fix[1]) if fix else "",

@@ -94,11 +94,9 @@ def _in_full(session: Session, merged: Merged) -> str:
         facts.append("It cites no `path:line`, so nothing in it was checked")
     parts = [_heading(3, lead, merged.severity), listed(facts), _words(session, lead)]
     for twin in merged.twins:
-        if twin.text != lead.text:
-            parts += [_heading(4, twin, twin.severity), f"A twin, from {_names(session, [twin.member])}."]
+        parts += [_heading(4, twin, twin.severity), f"A twin, from {_names(session, [twin.member])}."]
+        if twin.text != lead.text or twin.verdict:
             parts.append(_words(session, twin))
-        else:
-            parts.append(f"{twin.id}, from {_names(session, [twin.member])}, has the same words.")
     return joined(*parts)
 
 
