@@ -17,9 +17,30 @@ from parley.formats import shapes
 from parley.plans import build_plans
 
 STATE = ".parley/state"
-STATUSES = ("pending", "claimed", "done", "failed")
+# Only stories have the last three. A built one is proved and committed, but a person must check its manual criteria.
+STATUSES = ("pending", "claimed", "done", "failed", "built", "held", "blocked")
 PRIORITIES = ("high", "medium", "low")
 STORED_AS = {"start_stamp": "born"}  # A task's fields that have another name in board.json.
+
+
+@dataclass
+class Row:
+    """A line of a story's report."""
+
+    criterion: str
+    evidence: str
+    state: str
+
+
+@dataclass
+class Claims:
+    """What a builder says of its work. None of it is believed unchecked."""
+
+    words: str = ""
+    evidence: dict[str, str] = field(default_factory=dict)  # By the criterion's number.
+    no_test: str = ""
+    blocked: str = ""
+    already_built: bool = False
 
 
 @dataclass
@@ -38,6 +59,20 @@ class Task:
     branch: str = ""
     commit: str = ""  # The commit on which its gates passed.
     note: str = ""  # What went wrong last.
+    claims: Claims = field(default_factory=Claims)
+    criteria: list[Row] = field(default_factory=list)
+    proof: str = ""  # How its tests were seen to fail, or why it has none.
+    review: str = ""  # What the second agent said.
+    holds: dict[str, str] = field(default_factory=dict)  # What the user must review, by a fingerprint of the edit.
+    accepted: list[str] = field(default_factory=list)  # The fingerprints that the user has accepted.
+    base: str = ""  # The commit at which its branch began.
+    skips_builder: bool = False  # The work is there, so the next attempt only judges it.
+    calls: int = 0  # The model calls of its last attempt.
+
+    @property
+    def is_built(self) -> bool:
+        """Whether others can build on its code."""
+        return self.status in ("done", "built")
 
     def release(self, status: str = "pending") -> None:
         self.status = status
@@ -64,6 +99,13 @@ class Task:
             "branch": self.branch,
             "commit": self.commit,
             "note": self.note,
+            "criteria": [
+                {"criterion": row.criterion, "evidence": row.evidence, "state": row.state} for row in self.criteria
+            ],
+            "proof": self.proof,
+            "review": self.review,
+            "holds": list(self.holds.values()),
+            "last_words": self.claims.words,
         }
 
 
@@ -84,13 +126,14 @@ class Board:
         return task
 
     def waits_for(self, task: Task) -> list[str]:
-        return [other for other in task.dependencies if self.tasks[other].status != "done"]
+        return [other for other in task.dependencies if not self.tasks[other].is_built]
 
     def is_ready(self, task: Task) -> bool:
         return task.status == "pending" and not self.waits_for(task)
 
     def may_build(self, task: Task) -> bool:
-        return task.status in ("pending", "failed") and not self.waits_for(task)
+        is_free = task.status in ("pending", "failed") or (task.status == "blocked" and not task.owner)
+        return is_free and not self.waits_for(task)
 
     def stories(self, plan: build_plans.Plan) -> dict[str, Task]:
         """The plan's tasks by story id, in its order."""
@@ -103,7 +146,7 @@ class Board:
         for story in plan.stories:
             task = known.get(story.id) or self.add(story.title)
             is_new = story.id not in known
-            was_rewritten = task.status == "done" and task.title != story.title
+            was_rewritten = task.is_built and task.title != story.title
             if is_new or was_rewritten:
                 task.release("done" if story.done else "pending")
             task.title = story.title

@@ -15,6 +15,19 @@ from parley.formats import epic, prd
 from parley.personas import catalogue
 
 
+class Criterion(NamedTuple):
+    text: str
+    line: int  # In the plan, counted from 1.
+
+    @property
+    def tags(self) -> set[str]:
+        return {tag.lower() for tag in epic.TAG.findall(self.text)}
+
+    @property
+    def is_manual(self) -> bool:
+        return "manual" in self.tags
+
+
 class Story(NamedTuple):
     id: str
     title: str
@@ -22,6 +35,7 @@ class Story(NamedTuple):
     depends: list[str]
     skills: list[str]
     done: bool  # As the plan says.
+    criteria: list[Criterion]
 
 
 class Plan(NamedTuple):
@@ -95,13 +109,20 @@ def _other_epics(found: epic.Epic) -> list[str]:
 
 def _from_prd(story: prd.Story) -> Story:
     done = bool(story.criteria) and all(criterion.done for criterion in story.criteria)
-    return Story(story.id, story.title, story.body, story.depends, story.skills, done)
+    criteria = [Criterion(each.text, each.line) for each in story.criteria]
+    return Story(story.id, story.title, story.body, story.depends, story.skills, done, criteria)
 
 
 def _from_epic(story: epic.Story) -> Story:
     depends = [f"story-{number}" for number in story.blocked_by if number.isdecimal()]
     body = markdown.sections(story.text)[0].body.strip()
-    return Story(f"story-{story.number}", story.title, body, depends, [], story.status == "Complete")
+    criteria = [Criterion(each.text, each.line) for each in story.criteria]
+    return Story(f"story-{story.number}", story.title, body, depends, [], story.status == "Complete", criteria)
+
+
+def stories_in(text: str) -> list[Story]:
+    """The stories of any version of a plan, unchecked."""
+    return list(map(_from_prd, prd.parse(text).stories)) or list(map(_from_epic, epic.parse(text).stories))
 
 
 def _check(plan: Plan) -> None:
@@ -140,10 +161,26 @@ def skills_for(project: Path, story: Story) -> list[catalogue.Skill]:
     return named or catalogue.matching(known, f"{story.title}\n{story.text}")
 
 
-def mark_done(plan: Plan, story: Story) -> None:
+def mark(plan: Plan, story: Story, ticked: list[bool], status: str = "") -> None:
+    """Set the box of each criterion that has one, and in an epic the story's status, if one is given."""
     text = files.read_text(plan.path)
-    if plan.is_epic:
-        text = epic.set_status(text, story.id.removeprefix("story-"), "Complete")
-    else:
-        text = prd.tick(text, story.id)
-    files.edit(plan.path, text)
+    lines = text.split("\n")
+    current = next((each for each in stories_in(text) if each.id == story.id), None)  # Its lines may have moved.
+    if not current:
+        raise Refusal(f"it has lost the story {story.id}", "put it back", path=plan.name)
+    wanted = {criterion.text: is_ticked for criterion, is_ticked in zip(story.criteria, ticked)}
+    for criterion in current.criteria:
+        line = lines[criterion.line - 1]
+        box = prd.CHECKBOX.match(line)
+        if box and criterion.text in wanted and wanted[criterion.text] != (box[1].lower() == "x"):
+            sign = "x" if wanted[criterion.text] else " "
+            lines[criterion.line - 1] = line[: box.start(1)] + sign + line[box.end(1) :]
+    marked = "\n".join(lines)
+    if plan.is_epic and status:
+        marked = epic.set_status(marked, story.id.removeprefix("story-"), status)
+    if marked != text:
+        files.edit(plan.path, marked)
+
+
+def mark_done(plan: Plan, story: Story) -> None:
+    mark(plan, story, [True] * len(story.criteria), "Complete")

@@ -11,6 +11,7 @@ import re
 import shlex
 import subprocess
 import tempfile
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -74,12 +75,13 @@ def require(project: Path, plan: build_plans.Plan | None = None) -> Gates:
     return gates
 
 
-def _failure(command: str, folder: Path) -> str:
+def failure_of(command: str, folder: Path, env: Mapping[str, str] = os.environ, most: int = MOST_OUTPUT) -> str:
     """How a command failed, with the end of its output; empty if it passed."""
     seconds = settings.number("gates.timeout", 1800) or 1800
     with tempfile.TemporaryFile() as log:
-        code = processes.run(["sh", "-c", command], folder, seconds, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
-        log.seek(max(0, os.fstat(log.fileno()).st_size - MOST_OUTPUT))
+        shell = ["sh", "-c", command]
+        code = processes.run(shell, folder, seconds, env=env, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
+        log.seek(max(0, os.fstat(log.fileno()).st_size - most))
         output = re.sub(r"\x1b\[[0-9;]*[A-Za-z]|[\0\r]", "", log.read().decode(errors="replace")).strip()
     how = f"ran past gates.timeout ({seconds} s)" if code is None else f"failed with exit code {code}"
     return "" if code == 0 else f"`{command}` {how}\n{output}".strip()
@@ -88,7 +90,7 @@ def _failure(command: str, folder: Path) -> str:
 def first_failure(gates: Gates, folder: Path) -> str:
     """Run the gates in order. Empty if all passed."""
     for command in gates.commands:
-        if failure := _failure(command, folder):
+        if failure := failure_of(command, folder):
             return failure
     return ""
 
@@ -97,7 +99,7 @@ def set_up(gates: Gates, worktree: Path) -> None:
     if not gates.setup:
         return
     with by_products.noted(worktree):
-        failure = _failure(gates.setup, worktree)
+        failure = failure_of(gates.setup, worktree)
     if failure:
         headline, _, output = failure.partition("\n")
         last = output.rpartition("\n")[2][:200]
