@@ -2,6 +2,7 @@
 import { call, newTurn, toolUse } from "./call.js"
 
 const PATIENCE = 2500 // Cline gives a plugin's hook three seconds. Later text waits for the next request.
+const FILE_TOOLS = ["read_files", "editor", "apply_patch", "run_commands"]
 
 let identity = {}
 let started = false
@@ -13,6 +14,13 @@ let reminded = false
 const ask = (event, fields, messages) => call(event, { ...identity, ...fields }, messages)
 const isSubagent = (snapshot) => Boolean(snapshot.parentAgentId)
 const remember = (text) => text && context.push(text)
+const appended = (text) => (text ? { appendContext: text } : undefined)
+
+function lastPrompt({ messages }) {
+  const last = messages?.at(-1)
+  const texts = last?.role === "user" ? last.content.filter(({ type }) => type === "text") : []
+  return texts.map(({ text }) => text.replace(/<\/?user_input\b[^>]*>/g, "")).join("\n")
+}
 
 function inTime(work) {
   return new Promise((resolve) => {
@@ -56,11 +64,12 @@ export default {
   hooks: {
     async beforeRun({ snapshot }) {
       if (isSubagent(snapshot)) return
-      const start = started ? undefined : inTime(ask("session-start", { source: "startup" })).then(remember)
+      const source = snapshot.messages?.some(({ role }) => role === "assistant") ? "resume" : "startup"
+      const start = started ? Promise.resolve() : ask("session-start", { source }).then(remember)
       started = true
       turn = newTurn()
-      const [notes] = await Promise.all([inTime(ask("prompt")), start])
-      return notes ? { appendContext: notes } : undefined
+      // The start hook clears what this session was told, so it goes first.
+      return appended(await inTime(start.then(() => ask("prompt", { prompt: lastPrompt(snapshot) }))))
     },
 
     // No hook runs before a compaction, but the request after one lacks the oldest answer.
@@ -83,6 +92,13 @@ export default {
       if (toolName !== "submit_and_exit" || isSubagent(snapshot) || reminded) return
       const reason = await endTurn("completed")
       return reason ? { skip: true, reason } : undefined
+    },
+
+    async afterTool({ snapshot, toolCall: { toolName, input } }) {
+      if (!FILE_TOOLS.includes(toolName)) return
+      const agent_id = isSubagent(snapshot) ? snapshot.agentId : undefined
+      const fields = { checked_at: "stop", agent_id, tool_name: toolName, tool_input: input }
+      return appended(await inTime(ask("after-tool", fields)))
     },
 
     async afterRun({ snapshot, result }) {

@@ -252,7 +252,7 @@ def test_hook_files_use_each_hosts_units_and_only_events_that_it_knows(installed
     assert handlers(installed, "cursor", "stop")[0]["loop_limit"] == 1
     cursor = json.loads(installed.read("~/.cursor/hooks.json"))
     assert cursor["version"] == 1
-    assert set(cursor["hooks"]) == {"stop", "sessionStart", "beforeSubmitPrompt", "preCompact"}
+    assert set(cursor["hooks"]) == {"stop", "sessionStart", "beforeSubmitPrompt", "preCompact", "postToolUse"}
     assert list(json.loads(installed.read("~/.codex/hooks.json"))) == ["hooks"]
 
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import socket
 from pathlib import Path
 from typing import NamedTuple
@@ -16,6 +17,7 @@ PROGRAMS = {
     "opencode": ("opencode", "opencode/node_modules/opencode-linux-{arch}/bin/opencode"),
     "kilocode": ("kilo", "kilo/node_modules/@kilocode/cli-linux-{arch}/bin/kilo"),
     "cline": ("cline", "cline/node_modules/@cline/cli-linux-{arch}/bin/cline"),
+    "copilot": ("copilot", "copilot/node_modules/@github/copilot-linux-{arch}/copilot"),
 }
 
 
@@ -66,6 +68,18 @@ class Host:
             "cline": ("run_commands", {"commands": [command]}),
         }.get(self.name, ("bash", {"command": command, "description": "run"}))
         return {"tool": tool, "args": args, **extra}
+
+    def read(self, path):
+        """The step in which the model reads a file of the project."""
+        if self.name == "codex":
+            return self.shell(f"cat {shlex.quote(os.path.relpath(path, self.box.project))}")
+        tool, args = {
+            "claude-code": ("Read", {"file_path": str(path)}),
+            "gemini": ("read_file", {"file_path": str(path)}),
+            "cline": ("read_files", {"files": [{"path": str(path)}]}),
+            "copilot": ("view", {"path": str(path)}),
+        }.get(self.name, ("read", {"filePath": str(path)}))
+        return {"tool": tool, "args": args}
 
     def _set_up_claude_code(self):
         self.box.env.update(ANTHROPIC_BASE_URL=self.model.url, ANTHROPIC_API_KEY="dummy")
@@ -126,6 +140,15 @@ class Host:
         self._switch_on("CLINE_TELEMETRY_DISABLED", "CLINE_NO_AUTO_UPDATE")
         self.box.env.update(CLINE_SESSION_BACKEND_MODE="local", CLINE_API_BASE_URL=self.model.url, E2E_TEST="true")
         self.run("auth", "-p", "openai-compatible", "-k", "dummy", "-m", "m", "-b", f"{self.model.url}/v1")
+
+    def _set_up_copilot(self):
+        self.box.env.update(COPILOT_OFFLINE="true", COPILOT_AUTO_UPDATE="false", COPILOT_MODEL="mock")
+        self.box.env.update(COPILOT_PROVIDER_BASE_URL=f"{self.model.url}/v1", COPILOT_PROVIDER_API_KEY="dummy")
+        # It unpacks 235 MB into each new cache.
+        unpacked = Path(os.environ["PARLEY_HOSTS"]) / "copilot/unpacked"
+        unpacked.mkdir(exist_ok=True)
+        self.box.path("~/.cache").mkdir(exist_ok=True)
+        self.box.path("~/.cache/copilot").symlink_to(unpacked)
 
     def _switch_on(self, *names):
         self.box.env.update(dict.fromkeys(names, "1"))

@@ -28,6 +28,7 @@ HEADLESS = {
     "opencode": ["run", "--auto", "--title", "t"],
     "kilocode": ["run", "--auto", "--title", "t"],
     "cline": ["--json"],
+    "copilot": ["--allow-all", "-p"],
 }
 FINISH = {"tool": "submit_and_exit", "args": {"summary": "The work is finished now.", "verified": True}}
 every_host = pytest.mark.parametrize("name", PROGRAMS)

@@ -10,7 +10,7 @@ import fake_host
 from rig import PROGRAMS
 from test_every_host import codex_hooks
 
-every_host = pytest.mark.parametrize("name", PROGRAMS)
+every_host = pytest.mark.parametrize("name", [name for name in PROGRAMS if name != "copilot"])  # It seats no agent.
 
 
 def write(host, folder, name, text):

@@ -37,20 +37,26 @@ REPLIES: dict[str, dict[str, Reply]] = {
     "cursor": {
         "session-start": _field("additional_context"),
         "prompt": _field("additional_context"),
+        "after-tool": _field("additional_context"),
         "stop": _field("followup_message"),
         "stop-softly": _field("followup_message"),
     },
-    "windsurf": {"session-start": _context("SessionStart"), "stop": _block, "stop-softly": _block},
-    "trae": {"session-start": _context("SessionStart"), "stop": _block, "stop-softly": _block},
-    "copilot": {"session-start": _field("additionalContext"), "stop": _block, "stop-softly": _block},
+    "windsurf": {**_CLAUDE_LIKE, "stop-softly": _block},
+    "trae": {**_CLAUDE_LIKE, "stop-softly": _block},
+    "copilot": {
+        **dict.fromkeys(("session-start", "prompt", "after-tool"), _field("additionalContext")),
+        "stop": _block,
+        "stop-softly": _block,
+    },
     "opencode": _BRIDGE,
     "kilocode": _BRIDGE,
     "cline": _BRIDGE,
     "cline-extension": {"after-tool": _field("contextModification")},
 }
 
-# Cursor's prompt hook speaks only through an undocumented field, so its notes go out at either event.
-NOTES_WAIT_FOR_PROMPT = {host for host, replies in REPLIES.items() if "prompt" in replies} - {"cursor"}
+# Their prompt hooks speak through an undocumented field, or were never run, so notes go out at either event.
+_UNSURE_OF_PROMPT = {"cursor", "copilot", "windsurf", "trae"}
+NOTES_WAIT_FOR_PROMPT = {host for host, replies in REPLIES.items() if "prompt" in replies} - _UNSURE_OF_PROMPT
 
 PROJECT_VARIABLES = (
     "CURSOR_PROJECT_DIR",

@@ -36,14 +36,15 @@ class Call(NamedTuple):
     @property
     def agent(self) -> str:
         """A subagent's id. Empty in the session's own conversation."""
-        return _first_text(self.payload, "agent_id")
+        is_clines_own = self.payload.get("parent_agent_id", "") is None  # Cline gives every agent an id.
+        return "" if is_clines_own else _first_text(self.payload, "agent_id")
 
     @property
     def paths(self) -> list[Path]:
         """The files that the tool call read or edited."""
-        arguments = self.payload.get("tool_input") or self.payload.get("toolArgs")
-        path = _first_text(arguments, "file_path", "filePath", "path") if isinstance(arguments, dict) else ""
-        return [Path(_first_text(self.payload, "cwd") or self.projects[0], path)] if path else []
+        from parley.hosts import tool_paths
+
+        return tool_paths.of_payload(self.payload, Path(_first_text(self.payload, "cwd") or self.projects[0]))
 
 
 class Message(NamedTuple):

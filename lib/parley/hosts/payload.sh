@@ -1,12 +1,24 @@
 # shellcheck shell=sh
 # Enough of a host's payload for a shell hook to tell whether Python is needed. See hook.py.
 
+line_end='
+'
+
 # Sets $payload, and $fields to a text that is quick to search: shell patterns crawl on long ones.
 read_payload() {
   payload=$(cat)
   fields=$payload
-  [ ${#payload} -lt 3000 ] || fields=$(printf %s "$payload" | tr -d '\n' |
-    grep -oE '"(cwd|file_path|filePath|path|transcript_path|trigger|conversation_id|session_?[iI]d|taskId|cursor_version|hookName|timestamp)" *: *"[^"]*"|"workspace_?[rR]oots" *: *\[( *"[^"]*" *,?)* *]')
+  [ ${#payload} -ge 3000 ] || return 0
+  case $payload in *"$line_end"*) fields=$(printf %s "$payload" | tr -d '\n') ;; esac
+  keys='cwd|transcript_path|trigger|conversation_id|session_?[iI]d|taskId|cursor_version|hookName|timestamp|checked_at'
+  keys=$keys'|toolName|file_?[pP]ath|path|notebook_path|target_file|workdir|dir_path|working_directory'
+  fields=$(printf %s "$fields" | LC_ALL=C grep -aoE \
+    -e "\"($keys)\" *: *\"[^\"]*\"" \
+    -e '"workspace_?[rR]oots" *: *\[( *"[^"]*" *,?)* *]' \
+    -e '"(commands|files|file_paths|paths)" *: *"?\[[^]*]*]?' \
+    -e '"(command|cmd)" *: *"([^"*\]|\\.)([^"<\]|\\.|<[^<"\])*(<<([^"\]|\\[^n])*)?' \
+    -e '"toolArgs": ?"[{]' \
+    -e '[*]{3} (Add File|Update File|Delete File|Move to): [^"\]*(\\[^"])?')
 }
 
 # Sets $value to the string under the first of these keys that has one.
@@ -23,11 +35,11 @@ field() {
   return 1
 }
 
-# Sets $paths to the files of a tool call, one a line. Fails if only Python can tell.
+# Only a tool call in a project with decisions needs this, so it is read then.
 tool_paths() {
-  field file_path filePath path
-  paths=$value
-  case $paths in *\\*) return 1 ;; esac
+  # shellcheck source=lib/parley/hosts/tool_paths.sh
+  . "${root:?}/lib/parley/hosts/tool_paths.sh"
+  find_tool_paths
 }
 
 # Whether notes wait for this session. An unusual id is left for Python to look up.
@@ -76,9 +88,16 @@ find_project() {
   project=$1
 }
 
-# Whether a host's after-tool hook stands in for the end of the turn: see the bridges and registration.py.
+# Whether this after-tool call stands in for the end of the turn, which cannot reach the model. See the bridges.
 checks_after_tools() {
-  case $1 in cline-extension | opencode | kilocode) ;; *) return 1 ;; esac
+  case $1 in
+    opencode | kilocode | cline) ! field checked_at ;;
+    cline-extension)
+      field toolName
+      case $value in read_file* | search_* | list_*) has_notes ;; esac
+      ;;
+    *) return 1 ;;
+  esac
 }
 
 # Whether this call is the one that should act, given $host and $scope (empty, "project" or "plugin").

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from parley import __version__
 from parley.hosts import prompts, registration
-from parley.hosts.table import HOSTS, Site
+from parley.hosts.table import HOSTS, Hooks, Site
 
 DESCRIPTION = "Think a design through, and keep what was decided."
 
@@ -17,12 +17,13 @@ def _json(value: object) -> bytes:
 
 
 def _hooks() -> dict[str, object]:
-    hooks = HOSTS["claude-code"].hooks
+    hooks = HOSTS["claude-code"].hooks or Hooks({}, "")
     entries: dict[str, object] = {}
-    for name, event in hooks.events.items() if hooks else ():
+    for name, event in hooks.events.items():
         script = "plugin-start" if event == "session-start" else event
-        line = f'"${{CLAUDE_PLUGIN_ROOT}}/app/hooks/{script}" claude-code plugin || true'
-        entries[name] = [registration.hook_entry("nested", event, line)]
+        # One simple command, since Cursor runs it too.
+        line = f"""sh -c '"$0" claude-code plugin || true' "${{CLAUDE_PLUGIN_ROOT}}/app/hooks/{script}\""""
+        entries[name] = [registration.hook_entry(hooks, event, line)]
     return {"hooks": entries}
 
 

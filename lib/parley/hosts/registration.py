@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,7 +15,7 @@ from parley.hosts.table import Hooks, Site
 
 HOOKS = "~/.parley/app/hooks"
 SECONDS = 30
-BRIDGED_EVENTS = ("stop", "session-start", "prompt", "pre-compact")
+BRIDGED_EVENTS = ("stop", "session-start", "prompt", "pre-compact", "after-tool")
 CLINE_HOOK_FILES = {"TaskStart": "session-start", "PostToolUse": "after-tool"}
 
 
@@ -33,7 +33,7 @@ class Call(NamedTuple):
     edited: bool = False  # By the user, since the install.
 
 
-def command(event: str, host: str, scope: str = "") -> str:
+def guarded_call(event: str, host: str, scope: str = "") -> str:
     """The same text on every machine and in every version: Codex asks for approval again when it changes.
 
     It succeeds when Parley is missing, since a failing stop hook makes some hosts loop.
@@ -41,18 +41,25 @@ def command(event: str, host: str, scope: str = "") -> str:
     return f"test -x {HOOKS}/{event} && exec {HOOKS}/{event} {f'{host} {scope}'.strip()} || true"
 
 
+def command(event: str, site: Site) -> str:
+    """A line that Cursor runs is one simple command, or an appended here-document would go to `true`."""
+    line = guarded_call(event, site.host.name, _scope(site))
+    return f"sh -c '{line}'" if site.host.hooks and site.host.hooks.run_by_cursor else line
+
+
 def _scope(site: Site) -> str:
     return "project" if site.project else ""
 
 
-def hook_entry(shape: str, event: str, line: str) -> dict[str, Any]:
+def hook_entry(hooks: Hooks, event: str, line: str) -> dict[str, Any]:
     seconds = 3 if event == "session-end" else SECONDS  # Codex allows no more at the end.
-    if shape == "cursor":
-        return {"command": line, "timeout": seconds, **({"loop_limit": 1} if event == "stop" else {})}
-    if shape == "copilot":
-        return {"type": "command", "bash": line, "timeoutSec": seconds}
-    timeout = seconds * 1000 if shape == "milliseconds" else seconds
-    return {"hooks": [{"type": "command", "command": line, "timeout": timeout}]}
+    matcher = {"matcher": hooks.tools} if event == "after-tool" and hooks.tools else {}
+    if hooks.shape == "cursor":
+        return {"command": line, "timeout": seconds, **matcher, **({"loop_limit": 1} if event == "stop" else {})}
+    if hooks.shape == "copilot":
+        return {"type": "command", "bash": line, "timeoutSec": seconds, **matcher}
+    timeout = seconds * 1000 if hooks.shape == "milliseconds" else seconds
+    return {**matcher, "hooks": [{"type": "command", "command": line, "timeout": timeout}]}
 
 
 def settings_file(site: Site) -> Path | None:
@@ -66,14 +73,21 @@ def hooks_key(site: Site) -> list[str]:
     return [] if site.host.name == "windsurf" and site.project else ["hooks"]
 
 
-def hook_entries(site: Site) -> list[SettingsEntry]:
+def _entries(site: Site, line_for: Callable[[str], str]) -> list[SettingsEntry]:
     hooks = site.host.hooks or Hooks({}, "")
     return [
-        SettingsEntry(
-            [*hooks_key(site), name], hook_entry(hooks.shape, event, command(event, site.host.name, _scope(site)))
-        )
+        SettingsEntry([*hooks_key(site), name], hook_entry(hooks, event, line_for(event)))
         for name, event in hooks.events.items()
     ]
+
+
+def hook_entries(site: Site) -> list[SettingsEntry]:
+    return _entries(site, lambda event: command(event, site))
+
+
+def earlier_entries(site: Site) -> list[SettingsEntry]:
+    """As earlier versions wrote them. They are Parley's own, and not a user's edit."""
+    return _entries(site, lambda event: guarded_call(event, site.host.name, _scope(site)))
 
 
 def registered(site: Site, text: str) -> Iterator[tuple[list[str | int], str]]:
@@ -124,7 +138,7 @@ def hook_files(site: Site) -> Units:
     if site.host.name == "cline":
         folder = site.project / ".clinerules/hooks" if site.project else Path.home() / "Documents/Cline/Hooks"
         for name, event in CLINE_HOOK_FILES.items():
-            contents[folder / name] = f"#!/bin/sh\n{command(event, 'cline-extension', _scope(site))}\n".encode()
+            contents[folder / name] = f"#!/bin/sh\n{guarded_call(event, 'cline-extension', _scope(site))}\n".encode()
     return {path: {path: content} for path, content in contents.items()}
 
 
@@ -133,15 +147,16 @@ def calls(site: Site, settings: str) -> Iterator[Call]:
     name, scope = site.host.name, _scope(site)
     if site.host.bridge:
         for event in BRIDGED_EVENTS:
-            yield Call(event, name, command(event, name, scope))
+            yield Call(event, name, guarded_call(event, name, scope))
     if name == "cline":
         for event in CLINE_HOOK_FILES.values():
-            yield Call(event, "cline-extension", command(event, "cline-extension", scope))
+            yield Call(event, "cline-extension", guarded_call(event, "cline-extension", scope))
 
     events = site.host.hooks.events if site.host.hooks else {}
     found = []
     for keys, line in registered(site, settings):
         event = next((events[str(key)] for key in keys if key in events), "")
         if event and is_parleys(line):
-            found.append(Call(event, name, line, edited=line != command(event, name, scope)))
+            is_intact = line in (command(event, site), guarded_call(event, name, scope))
+            found.append(Call(event, name, line, edited=not is_intact))
     yield from (call for call in dict.fromkeys(found) if not (call.edited and site.project))

@@ -21,6 +21,8 @@ class Hooks(NamedTuple):
     byte_order_mark: bool = True
     version: bool = False  # The file needs "version": 1.
     only_keys: tuple[str, ...] = ()  # If set, any other top-level key makes the host reject the file.
+    tools: str = ""  # The matcher for tools that read or edit files. Empty where broadcasts follow every tool.
+    run_by_cursor: bool = False  # Which may append the payload to a line as a here-document.
 
 
 class Host(NamedTuple):
@@ -42,17 +44,12 @@ class Host(NamedTuple):
     limits: str = ""
 
 
-_START = {"SessionStart": "session-start"}
-_CLAUDE_EVENTS = {
-    "Stop": "stop",
-    **_START,
-    "UserPromptSubmit": "prompt",
-    "PreCompact": "pre-compact",
-    "SessionEnd": "session-end",
-}
+_TURN_EVENTS = {"Stop": "stop", "SessionStart": "session-start", "UserPromptSubmit": "prompt"}
+_AFTER_TOOL = {"PostToolUse": "after-tool"}
+_CLAUDE_EVENTS = {**_TURN_EVENTS, "PreCompact": "pre-compact", "SessionEnd": "session-end", **_AFTER_TOOL}
 _GEMINI_EVENTS = {
     "AfterAgent": "stop",
-    **_START,
+    "SessionStart": "session-start",
     "BeforeAgent": "prompt",
     "AfterTool": "after-tool",
     "PreCompress": "pre-compact",
@@ -64,8 +61,15 @@ _CURSOR_EVENTS = {
     "sessionStart": "session-start",
     "beforeSubmitPrompt": "prompt",
     "preCompact": "pre-compact",
+    "postToolUse": "after-tool",
 }
-_COPILOT_EVENTS = {"agentStop": "stop", "sessionStart": "session-start", "preCompact": "pre-compact"}
+_COPILOT_EVENTS = {
+    "agentStop": "stop",
+    "sessionStart": "session-start",
+    "userPromptSubmitted": "prompt",
+    "preCompact": "pre-compact",
+    "postToolUse": "after-tool",
+}
 
 # fmt: off
 _ROWS = (
@@ -73,13 +77,18 @@ _ROWS = (
         "claude-code", "Claude Code", ("claude",), (".claude",), ".claude", commands="claude", agents="claude",
         reminder="end of turn", start_context="at start", after_compaction="at once", basis="run",
         variable=("CLAUDE_CONFIG_DIR", ""),
-        hooks=Hooks(_CLAUDE_EVENTS, "settings.json", comments=False),
+        hooks=Hooks(
+            _CLAUDE_EVENTS, "settings.json", comments=False, run_by_cursor=True,
+            tools="Read|Edit|MultiEdit|Write|NotebookEdit|Bash",
+        ),
     ),
     Host(
         "cursor", "Cursor", ("cursor", "cursor-agent"), (".cursor",), ".cursor", commands="skill", agents="plain",
         reminder="end of turn", start_context="at start", after_compaction="next prompt", basis="documented",
-        hooks=Hooks(_CURSOR_EVENTS, "hooks.json", "cursor", version=True),
-        limits="Its CLI fires no end-of-turn hook under -p; the skill checks there.",
+        hooks=Hooks(
+            _CURSOR_EVENTS, "hooks.json", "cursor", version=True, run_by_cursor=True, tools="Read|Write|Delete|Shell",
+        ),
+        limits="Its CLI fires no prompt or end-of-turn hook under -p; the skill checks there.",
     ),
     Host(
         "cline", "Cline", ("cline",), (".cline",), ".cline", commands="workflow", agents="yml",
@@ -113,7 +122,7 @@ _ROWS = (
         reminder="end of turn", start_context="at start", after_compaction="at once", basis="run",
         variable=("CODEX_HOME", ""),
         hooks=Hooks(
-            {**_CLAUDE_EVENTS, "PostToolUse": "after-tool"}, "hooks.json",
+            _CLAUDE_EVENTS, "hooks.json",
             comments=False, byte_order_mark=False, only_keys=("hooks", "description"),
         ),
         advice="Start `codex` and approve Parley's hooks on its review screen; until then it skips them silently.",
@@ -123,7 +132,10 @@ _ROWS = (
         "windsurf", "Windsurf", ("windsurf", "devin"), (".codeium/windsurf",), ".windsurf", commands="skill",
         agents="plain", reminder="end of turn", start_context="at start", after_compaction="unconfirmed",
         basis="documented",
-        hooks=Hooks({"Stop": "stop", **_START, "PostCompaction": "session-start"}, "config.json"),
+        hooks=Hooks(
+            {**_TURN_EVENTS, "PostCompaction": "session-start", **_AFTER_TOOL}, "config.json",
+            tools="^(read|write|edit|apply_patch|exec)$",
+        ),
         limits="The hooks serve Devin Local. In Cascade, whose hooks cannot speak, the skill checks each round.",
     ),
     Host(
@@ -133,14 +145,16 @@ _ROWS = (
     Host(
         "trae", "Trae", ("trae", "trae-cn"), (".trae", ".trae-cn"), ".trae", commands="appended", agents="",
         reminder="end of turn", start_context="at start", after_compaction="no", basis="documented",
-        hooks=Hooks({"Stop": "stop", **_START}, "hooks.json", version=True),
+        hooks=Hooks({**_TURN_EVENTS, **_AFTER_TOOL}, "hooks.json", version=True, tools="Read|Write|Edit|RunCommand"),
         advice="Trae runs a project's hooks only in a trusted folder, with their switch on in Settings.",
     ),
     Host(
         "copilot", "Copilot CLI", ("copilot",), (".copilot",), ".github", commands="skill", agents="agent.md",
         reminder="end of turn", start_context="at start", after_compaction="end of turn", basis="documented",
         variable=("COPILOT_HOME", ""),
-        hooks=Hooks(_COPILOT_EVENTS, "hooks/parley.json", "copilot", version=True),
+        hooks=Hooks(
+            _COPILOT_EVENTS, "hooks/parley.json", "copilot", version=True, tools="view|edit|create|apply_patch|bash",
+        ),
     ),
 )
 # fmt: on

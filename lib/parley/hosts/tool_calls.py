@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 from typing import Any
 
+from parley.hosts.tool_paths import PATCHED_FILE
 from parley.hosts.transcript_lines import TranscriptEntry
 
 WRITING_TOOL = r"(?i)write|edit|replace|patch|create|delete"
 READING_TOOLS = ("read", "grep", "glob", "view")
 READING_COMMANDS = ("cat", "head", "tail", "ls", "nl", "wc", "grep", "rg", "sed -n")
-PATCHED_FILE = r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)"
 FINISHED = ("completed", "cancelled", "deleted")
 
 

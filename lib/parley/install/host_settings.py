@@ -138,7 +138,7 @@ def install(
     if clashes.has_plugin(text) and not new.rules_only:
         plan.note("Parley's plugin is on too, so each skill is listed twice", "remove it, or install with --only rules")
     if not (old.entries or shared.entries) and registration.is_parleys(text):
-        old = _assumed(entries)
+        old = _assumed(entries + registration.earlier_entries(site))
     for keys in (*old.made_keys, *shared.made_keys):
         _mark_made(new, keys)
     if current is None:
