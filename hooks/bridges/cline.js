@@ -10,6 +10,7 @@ let context = [] // Added to every request, so that it outlives a compaction.
 let history = [] // The messages of the last request.
 let turn = newTurn()
 let reminded = false
+let endsWithTool = false
 
 const ask = (event, fields, messages) => call(event, { ...identity, ...fields }, messages)
 const isSubagent = (snapshot) => Boolean(snapshot.parentAgentId)
@@ -73,8 +74,9 @@ export default {
     },
 
     // No hook runs before a compaction, but the request after one lacks the oldest answer.
-    async beforeModel({ snapshot, request: { messages } }) {
+    async beforeModel({ snapshot, request: { messages, tools } }) {
       if (isSubagent(snapshot)) return
+      endsWithTool = Boolean(tools?.some(({ name }) => name === "submit_and_exit"))
       const before = history
       history = messages
       const oldest = before.find(({ role }) => role === "assistant")
@@ -94,11 +96,13 @@ export default {
       return reason ? { skip: true, reason } : undefined
     },
 
+    // Without that tool a run may be a one-shot, whose end cannot speak. An edit is then checked at once.
     async afterTool({ snapshot, toolCall: { toolName, input } }) {
       if (!FILE_TOOLS.includes(toolName)) return
       const agent_id = isSubagent(snapshot) ? snapshot.agentId : undefined
-      const fields = { checked_at: "stop", agent_id, tool_name: toolName, tool_input: input }
-      return appended(await inTime(ask("after-tool", fields)))
+      const checksNow = !endsWithTool && !agent_id && toolName !== "read_files"
+      const fields = { checked_at: checksNow ? undefined : "stop", agent_id, tool_name: toolName, tool_input: input }
+      return appended(await inTime(ask("after-tool", fields, checksNow ? turn : undefined)))
     },
 
     async afterRun({ snapshot, result }) {

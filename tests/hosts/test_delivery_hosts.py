@@ -45,3 +45,9 @@ def check_delivery(host, *options):  # noqa: F811
 @every_host
 def test_a_decision_comes_once_at_a_prompt_and_after_a_read_and_a_broken_rule_at_the_end(host, decided):  # noqa: F811
     check_delivery(host)
+
+
+@pytest.mark.parametrize("name", ["cline"])
+def test_a_one_shot_run_that_ends_on_plain_text_hears_of_the_rule_after_its_edit(host, decided):  # noqa: F811
+    host.model.otherwise = {"text": "done"}
+    check_delivery(host, "--act")

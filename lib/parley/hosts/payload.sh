@@ -91,7 +91,8 @@ find_project() {
 # Whether this after-tool call stands in for the end of the turn, which cannot reach the model. See the bridges.
 checks_after_tools() {
   case $1 in
-    opencode | kilocode | cline) ! field checked_at ;;
+    opencode | kilocode) ! field checked_at ;;
+    cline) ! field checked_at && [ -n "${PARLEY_DELIVERY-}" ] ;; # After a governed file.
     cline-extension)
       field toolName
       case $value in read_file* | search_* | list_*) has_notes ;; esac
