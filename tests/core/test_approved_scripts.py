@@ -30,6 +30,7 @@ DRAFT = ".parley/drafts/draft.md"
 BILLING = ".discuss/2026-04-21/ride-billing"
 SPEC = "docs/specifications/01-spec-locks.md"
 CALLS = (
+    "amend-decision doc/adr/0001-postgres.md --revisit 2030-01-02",
     "check-changes",
     "check-decisions",
     "check-document",

@@ -123,24 +123,18 @@ def choose(project: Path, name: str | None, *, closed: bool = False) -> Discussi
     """
     folders = _named(project, name) if name else find(project)
     found = [each for each in map(load, folders) if name or not each.is_in_passing]
-    since = max((each.modified for each in found), default=0) - ACTIVE_SECONDS
-    fitting = [each for each in found if each.outline.closed == closed]
-    recent = [each for each in found if name or each.modified > since]
-    found = [each for each in fitting if each in recent] or [*fitting, *recent]
     if not found:
         missing = f"no discussion is named '{name}'" if name else "there is no discussion"
         remedy = "see `parley list-discussions`, or start one with `parley new-discussion`"
         raise Refusal(f"{missing} in {project}", remedy)
-    return _only(found)
+    return likeliest(found, closed=closed, is_named=bool(name))
 
 
-def latest(found: list[Discussion]) -> Discussion:
-    """The only one of these that belongs to the last day's work."""
+def likeliest(found: list[Discussion], *, closed: bool = False, is_named: bool = False) -> Discussion:
     since = max(each.modified for each in found) - ACTIVE_SECONDS
-    return _only([each for each in found if each.modified > since])
-
-
-def _only(found: list[Discussion]) -> Discussion:
+    fitting = [each for each in found if each.outline.closed == closed]
+    recent = [each for each in found if is_named or each.modified > since]
+    found = [each for each in fitting if each in recent] or [*fitting, *recent]
     if len(found) > 1:
         names = ", ".join(places.relative(_project_of(each.folder), each.folder) for each in found[-5:])
         raise Refusal(f"{len(found)} discussions could be meant", f"name one, such as {names}")

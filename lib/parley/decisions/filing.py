@@ -52,10 +52,10 @@ def in_progress(found: list[Discussion], title: str, needs_outline: bool) -> Dis
     held = [each for each in found if not each.is_in_passing]
     still_open = [each for each in held if not each.outline.closed and not is_idle(each)]
     if still_open:
-        return discussions.latest(still_open)
+        return discussions.likeliest([*still_open, *(each for each in held if each.outline.closed)])
     meant = [each for each in held if needs_outline or namesakes(each, title)]
     recent = [each for each in meant if not is_idle(each)]
-    return discussions.latest(recent) if recent else None
+    return discussions.likeliest(recent) if recent else None
 
 
 def in_passing(project: Path, found: list[Discussion], title: str) -> Discussion:

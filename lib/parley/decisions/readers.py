@@ -14,7 +14,7 @@ from parley.council import summary
 from parley.decisions import council_entries, discussions, lineage, prose, record_paths, sources, team_records
 from parley.decisions.entries import LoggedDecision, Problem, Reading
 from parley.decisions.sources import Discovery, RecordFiles
-from parley.formats import decision, record, spec, terms
+from parley.formats import amendments, decision, record, spec, terms
 from parley.formats.fields import Fields
 
 
@@ -191,8 +191,22 @@ def read_council(project: Path, located: RecordFiles) -> Reading:
     reading = Reading("council", located.path, found.title, prose.iso_date(found.created), voices=found.voices)
     notes = record.parse(text)
     entries = council_entries.read(reading, found, path, text) or _marked(reading, path, notes)
+    amended = amendments.read(text)
+    entries = [_amended(entry, amended.get(entry.key.rpartition("#")[2], "")) for entry in entries]
     questions = [item.title for item in notes.open_questions]
     return reading._replace(entries=entries, open_questions=questions, text=text, council=found)
+
+
+def _amended(entry: LoggedDecision, amendment: str) -> LoggedDecision:
+    if not amendment:
+        return entry
+    fields, stated = Fields(amendment), terms.stated(amendment)
+    given = terms.of(stated)
+    return entry._replace(
+        title=markdown.plain(fields.value("title")) or entry.title,
+        status=_stated_status(amendment) if fields.named("status") else entry.status,
+        **{place.name: getattr(given, place.name) for place in stated},
+    )
 
 
 def read_adr(project: Path, located: RecordFiles) -> Reading:

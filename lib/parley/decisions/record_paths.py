@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from parley import markdown
+from parley import git, markdown, places
 from parley.formats import terms
 
 OWN_HOMES = (".discuss", "discuss", ".council", ".claude")
@@ -56,6 +56,26 @@ def _placed(top: Path, package: str, path: str, is_own: bool) -> str:
         return f"{package}/**/{path}"
     placed = posixpath.normpath(f"{package}/{path}")
     return f"{placed}/" if path.endswith("/") else placed
+
+
+def spelled(top: Path, record: str, globs: Sequence[str]) -> tuple[str, ...]:
+    """Globs from the top, as this record must write them to be read back the same."""
+    package = package_of(top, record)
+
+    def written(glob: str) -> str:
+        if glob.startswith("!"):
+            return f"!{written(glob[1:])}"
+        spellings = (glob.removeprefix(f"{package}/"), glob) if package else (glob,)
+        return next((each for each in spellings if from_top(top, record, [each]) == (glob,)), f"/{glob}")
+
+    return tuple(map(written, globs))
+
+
+def every_file(top: Path) -> list[str]:
+    listed = git.ask(top, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    if listed is not None:
+        return list(filter(None, listed.split("\0")))
+    return [places.relative(top, Path(folder, name)) for folder, _, names in os.walk(top) for name in names]
 
 
 def named(top: Path, record: str, text: str) -> tuple[str, ...]:

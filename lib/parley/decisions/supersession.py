@@ -42,6 +42,9 @@ def find(project: Path, discussion: Discussion, name: str) -> Path:
         if len(found) == 1:
             return found[0]
     elif entry := at(project, name, (discussion.folder, discussion.folder / "decisions")):
+        if entry.checkout:
+            problem = f"{name} belongs to the checkout '{entry.checkout}', which is read-only here"
+            raise Refusal(problem, "supersede it in that repository, or name it in --context")
         fragment = "" if entry.key == entry.path else f"#{entry.key.rpartition('#')[2]}"
         return places.repository(project) / f"{entry.path}{fragment}"
     raise Refusal(f"{name}, which this is to supersede, names no single decision", REMEDY)

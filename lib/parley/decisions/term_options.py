@@ -10,10 +10,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from parley import Refusal, git, markdown, places, redact
-from parley.decisions import record_paths
+from parley.decisions import record_paths, scope
 from parley.decisions.entries import LoggedDecision
 from parley.formats import dates, statuses, vocabulary
-from parley.formats.terms import Terms
 
 STATUS_VERBS = {
     "accepted": ("accept", "approve", "confirm", "adopt"),
@@ -38,7 +37,7 @@ def joined(argv: list[str]) -> list[str]:
     """A forbidden text may look like an option, as --no-verify does."""
     result: list[str] = []
     for word in argv:
-        if result[-1:] in (["--forbid"], ["--remove-forbid"]):
+        if result[-1:] == ["--forbid"]:
             result[-1] += f"={word}"
         else:
             result.append(word)
@@ -108,21 +107,10 @@ def _glob(given: str, project: Path) -> str:
     return f"{glob}/" if given.endswith("/") else glob
 
 
-def remarks(top: Path, record: Path, given: Terms) -> list[str]:
-    """A line for each glob that matches no file, which is most often a slip."""
-    if not given.applies_to:
-        return []
-    from parley.decisions import scope
-
-    placed = record_paths.from_top(top, places.relative(top, record), given.applies_to)
-    probes = [LoggedDecision(glob, "", "", "", "", "", applies_to=[glob]) for glob in placed if glob[0] != "!"]
-    matched = scope.Scopes(probes).governed(_files(top)) if probes else {}
-    unmatched = (probe.key for probe in probes if probe.key not in matched)
+def remarks(top: Path, placed: Sequence[str]) -> list[str]:
+    """A line for each glob that matches no file, which is most often a slip. The globs start at the top."""
+    covering = [glob for glob in dict.fromkeys(placed) if not glob.startswith("!")]
+    probes = [LoggedDecision(glob, "", "", "", "", "", applies_to=[glob]) for glob in covering]
+    matched = scope.Scopes(probes).governed(record_paths.every_file(top)) if probes else {}
+    unmatched = (glob for glob in covering if glob not in matched)
     return [f"{glob} matches no file. If that is a slip, correct it with amend-decision." for glob in unmatched]
-
-
-def _files(top: Path) -> list[str]:
-    listed = git.ask(top, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
-    if listed is not None:
-        return list(filter(None, listed.split("\0")))
-    return [places.relative(top, Path(folder, name)) for folder, _, names in os.walk(top) for name in names]

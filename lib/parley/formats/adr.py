@@ -115,6 +115,7 @@ def write(record: Adr, numbered: int | None, source: str) -> str:
         head = [f"# {numbered}. {title}" if numbered else f"# {title}"]
         if record.date:
             head.append(f"Date: {record.date}")
+        head.append("  \n".join(terms.lines(record.terms)))
         sections = {
             "Status": "\n\n".join([status[0].upper() + status[1:], *replaced]),
             "Context": record.context,
@@ -127,8 +128,10 @@ def write(record: Adr, numbered: int | None, source: str) -> str:
     else:
         fields = {"status": f'"{status}"' if numbered and record.superseded_by else status, "date": record.date}
         given = [f"{name}: {value}" for name, value in fields.items() if value]
-        listed = "\n".join(f"- {line[0].upper()}{line[1:]}" for line in given)
-        head = ["\n".join(["---", *given, "---"]), f"# {title}"] if numbered else [f"# {title}", listed]
+        stated = terms.lines(record.terms)
+        listed = "\n".join(f"- {line[0].upper()}{line[1:]}" for line in (*given, *stated))
+        front_matter = "\n".join(["---", *given, "---"])
+        head = [front_matter, f"# {title}", "  \n".join(stated)] if numbered else [f"# {title}", listed]
         sections = {
             "Context and Problem Statement": record.context,
             "Decision Drivers": record.reasons,

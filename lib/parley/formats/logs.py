@@ -55,7 +55,7 @@ def read(text: str, is_log: bool) -> list[Entry]:
     return found or outline.in_bodies(anywhere=False)
 
 
-def _heading(written: str) -> Heading:
+def heading_of(written: str) -> Heading:
     text = re.sub(r"\s*\{#[^{}]*\}|<a [^<>]*>|</a>", "", written[:1000])
     status = "deprecated" if re.match(r"[^~]{0,20}~~.+~~", text) else ""
     text, date = markdown.plain(text), ""
@@ -119,7 +119,7 @@ class _Outline:
     def __init__(self, text: str) -> None:
         self.lines = text.split("\n")
         self.sections = markdown.sections(text)
-        self.headings = {section.start: _heading(section.title) for section in self.sections}
+        self.headings = {section.start: heading_of(section.title) for section in self.sections}
         starts = [*(section.start for section in self.sections), len(self.lines)]
         self.own_end = dict(zip(starts, starts[1:]))
         self.above: dict[int, list[markdown.Section]] = {}
@@ -262,23 +262,23 @@ def _of_row(row: dict[str, str], line: int, group: Heading) -> Entry | None:
         "Decision" if cell == cells.get("choice") else name: cell for name, cell in row.items() if cell.strip(" -—")
     }
     body = "\n\n".join(f"**{markdown.plain(name)}**: {cell}" for name, cell in said.items())
-    heading, number = _heading(title), markdown.plain(cells.get("number", "")).lstrip("#")
+    heading, number = heading_of(title), markdown.plain(cells.get("number", "")).lstrip("#")
     return _entry(heading._replace(label=heading.label or number), body, line, group)
 
 
 def _in_lists(text: str, start: int, group: Heading) -> Iterator[Entry]:
     """A paragraph that opens with "**Decision: ...**" owns all up to the next. Without those, each item is one."""
     lines, blocks = text.split("\n"), markdown.unwrapped(text)
-    leads = [each for each in blocks if each.text.startswith("**") and _is_lead(_heading(each.text))]
+    leads = [each for each in blocks if each.text.startswith("**") and _is_lead(heading_of(each.text))]
     items = markdown.list_items(text)
-    if not leads and any(_heading(markdown.BULLET.sub(r"\2", item[0].text)).says_decision for item in items):
-        leads = [item[0] for item in items if _heading(markdown.BULLET.sub(r"\2", item[0].text)).says_decision]
+    if not leads and any(heading_of(markdown.BULLET.sub(r"\2", item[0].text)).says_decision for item in items):
+        leads = [item[0] for item in items if heading_of(markdown.BULLET.sub(r"\2", item[0].text)).says_decision]
     spans = list(zip(leads, [*(each.start for each in leads[1:]), len(lines)]))
     for first, end in spans or [(item[0], item[-1].end) for item in items]:
         words = markdown.BULLET.sub(r"\2", first.text, count=1) if markdown.BULLET.match(first.text) else first.text
         if markdown.LINK.match(words) or words.startswith("[ ]") or vocabulary.field(words.partition(":")[0]):
             continue  # An index, a to-do or a field of the file.
-        heading = _heading(words)
+        heading = heading_of(words)
         title = re.split(r"(?<=[^.]{4}[.!])\s+|(?<=。)", heading.title)[0]
         statement = re.sub(r"(?<=[.。])\s+(?=(?:Why|Reason|Rationale|Status):)", "\n\n", heading.title)
         rest = "\n".join(re.sub(r"^ {2,4}", "", line) for line in lines[first.end : end])

@@ -117,6 +117,24 @@ def with_note(text: str, item: Item, note: str) -> str:
     return "\n".join(lines)
 
 
+def without_notes(text: str, item: Item, notes: list[str]) -> str:
+    """Take back what with_note() added."""
+    lines = text.split("\n")
+    for note in notes:
+        lines[item.title_end - 1] = lines[item.title_end - 1].replace(f" ({note})", "")
+    return "\n".join(lines)
+
+
+def with_title(text: str, item: Item, old: str, new: str) -> str:
+    """An item that was worded otherwise than its decision keeps its words."""
+    lines, old, new = text.split("\n"), markdown.inline(old), markdown.inline(new)
+    if item.form == "row":
+        old, new = old.replace("|", "\\|"), new.replace("|", "\\|")
+    if markdown.key(item.title).startswith(markdown.key(old)):
+        lines[item.start] = lines[item.start].replace(old, new, 1)
+    return "\n".join(lines)
+
+
 def without(text: str, item: Item) -> str:
     """Take an item out. Link definitions below it stay, since other lines may use them."""
     lines = text.split("\n")

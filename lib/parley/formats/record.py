@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from parley import files, markdown
-from parley.formats import numbered, terms, vocabulary
+from parley.formats import numbered, statuses, terms, vocabulary
 from parley.formats.terms import Terms
 
 FOLDER = "discussions"
@@ -27,9 +27,11 @@ MARK = re.compile(
     rf"{_BOLD}(?: \([^()]{{0,40}}\))?\s?[:：]{_BOLD}\s*(?P<text>.*)",
     re.IGNORECASE | re.DOTALL,
 )
+STATUS_WORDS = "confirmed|proposed|rejected|retired|deferred"
 DETAIL = re.compile(
     rf"(?:^[ \t]*(?:[-*+•][ \t]+)?|(?<=[.;!?)])[ \t]+|(?<=[。；！？]))"
-    rf"{_BOLD}(why|rejected|dissent|replaces|applies to|forbids|revisit|decided by|proposed by|evidence)"
+    rf"{_BOLD}(why|rejected|dissent|replaces|applies to|forbids|revisit|decided by|proposed by|evidence|"
+    rf"accepted by|why (?:{STATUS_WORDS})|status(?=\W{{1,6}}(?:{STATUS_WORDS})\W*$))"
     rf"{_BOLD}\s?[:：]{_BOLD}",
     re.IGNORECASE | re.MULTILINE,
 )
@@ -63,7 +65,10 @@ class Item(NamedTuple):
 
     @property
     def status(self) -> str:
-        return "superseded" if self.superseded_by else "confirmed"
+        said = next((statuses.read(value).status for name, value in details(self.text)[1] if name == "status"), "")
+        if self.superseded_by:
+            return "superseded"
+        return "confirmed" if said in ("", "accepted") else said
 
 
 class Record(NamedTuple):
@@ -96,7 +101,8 @@ def render(topic: str, date: str, agents: list[str], highlights: str) -> str:
 def parse(text: str) -> Record:
     fields = markdown.fields(text)
     decisions, questions = items(text)
-    replaced = {old: new.id for new in (*decisions, *questions) for old in new.replaces if old != new.id}
+    settled = [item for item in (*decisions, *questions) if item.status in ("confirmed", "deprecated")]
+    replaced = {old: new.id for new in settled for old in new.replaces if old != new.id}
     return Record(
         topic=re.sub(r"(?i)^\W*(?:discussion|consultation|讨论)\s?[:：]\s*", "", markdown.plain(markdown.title(text))),
         date=markdown.plain(fields.get("date") or fields.get("日期", "")),

@@ -44,12 +44,14 @@ def _rewritten(line: str, field: Field, as_markdown: str, new: str) -> str:
 
     if field.form == "front matter" and (entry := re.fullmatch(r"([^=]*?[:：])\s*(.*?)(\s+# .*)?", line)):
         said = json.dumps(new if is_one_word else f"{new}; was: {field.value}", ensure_ascii=False)
+        if is_one_word and new.isalpha() and entry[2][:1].isalpha():
+            said = new.capitalize() if entry[2][0].isupper() else new
         return line if "\n" in field.value else f"{entry[1]} {said}{entry[3] or ''}"
 
     label = re.match(rf".*?{re.escape(field.label.strip('*_ '))}", line) if field.form != "section" else None
     opening = label.end() if label else 0
     wanted = r"[\W_]+".join(words) if is_one_word else "".join(words[:1])
-    found = re.compile(rf"(?:[✅✔️🟢]+ ?)?(?<![*_])(?P<marks>[*_]*)\[?{wanted}(?P<closed>(?P=marks))?").search(
+    found = re.compile(rf"(?:[✅✔️🟢❌]+ ?)?(?<![*_])(?P<marks>[*_]*)\[?{wanted}(?P<closed>(?P=marks))?").search(
         line, opening
     )
     if not found or not words:

@@ -198,7 +198,7 @@ def _in_section(section: markdown.Section) -> Stated | None:
     if name in LITERAL_TERMS:
         # A section may be prose, so only a line that opens with a code span, or is a path alone, counts.
         shown = (markdown.BULLET.sub(r"\2", line, count=1).strip() for _, line in markdown.prose(section.body))
-        items = [line for line in shown if SPAN.match(line) or (name == "applies_to" and _is_one_path(line))]
+        items = [line for line in shown if SPAN.match(line) or (name == "applies_to" and is_entry(line))]
         if _is_loose(section.title) and re.search(r"(?i)\b(?:out of|not in|outside|except|exclud)", section.body):
             return None
     else:
@@ -207,8 +207,10 @@ def _in_section(section: markdown.Section) -> Stated | None:
     return Stated(name, values, section.start, section.end, "section") if values else None
 
 
-def _is_one_path(line: str) -> bool:
-    return " " not in line and looks_like_path(line)
+def is_entry(line: str) -> bool:
+    """Whether a line of a section opens with a code span, or is a path alone."""
+    words = markdown.BULLET.sub(r"\2", line, count=1).strip()
+    return bool(SPAN.match(words)) or (" " not in words and looks_like_path(words))
 
 
 def _values(name: str, label: str, items: list[str]) -> list[str]:

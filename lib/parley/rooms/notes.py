@@ -17,15 +17,21 @@ NEW_ENTRY = re.compile(
 )
 
 
-def add(highlights: str, note: str, key_of: Callable[[str], str] = str) -> tuple[str, list[str]]:
+def add(
+    highlights: str,
+    note: str,
+    key_of: Callable[[str], str] = str,
+    divert: Callable[[list[tuple[str, str]]], list[tuple[str, str]]] = list,
+) -> tuple[str, list[str]]:
     """The highlights with the note filed, and a line for each decision or question in it.
 
     key_of turns the place of another record's decision into the key to store.
+    divert may file some entries elsewhere, and gives back the rest.
     """
     if len(note) > NOTE_LIMIT:
         raise Refusal(f"the note is longer than the limit of {NOTE_LIMIT:,} characters", "give it in parts")
     filed = []
-    for heading, text in _entries(redact.known_keys(note)):
+    for heading, text in divert(_entries(redact.known_keys(note))):
         if heading in (DECISIONS, QUESTIONS):
             highlights, item = _add_numbered(highlights, heading, text, key_of)
             filed.append(item)
