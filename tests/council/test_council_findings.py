@@ -36,6 +36,7 @@ def review(box, answers, seats="architect,skeptic,tuner"):
         "### F1 — Lost edits\n- **Severity:** High\nPlace: a.py:1\n**Fix:** Lock\n### Slow\nSeverity: low\na.py:2",
         "### High\n#### Lost edits\na.py:1\nFix: Lock\n### Medium\nNone\n### Low\n- Slow, a.py:2",
         "### Change 1\n#### **high** Lost edits\na.py:1\nFix: Lock\n### Change 2\n#### low - Slow\na.py:2",
+        "### high: Lost edits\na.py:1\nFix: Lock\n## Smaller things\n### low: Slow\nNone, at a.py:2",
         "1. **High:** Lost edits at a.py:1\n   Fix: Lock\n2. Low: Slow at a.py:2",
         "|Severity|Place|Finding|Fix|\n|-|-|-|-|\n|High|a.py:1 `x || y`|Lost edits|Lock|\n|low|a.py:2|Slow||",
     ],
@@ -173,6 +174,12 @@ def test_a_quick_council_takes_six_calls(box):
     assert council.seen == ["review-assembly", "position"]
     assert ": action" in council.submit("sketch", f"{DESIGN}=== prd ===\n{PRD}=== observations ===\nNone").stdout
     assert "US-001" not in council.read("design-sketch.md") and "US-001" in council.read("prd.md")
+
+
+def test_working_state_is_marked_as_generated_and_documents_are_not(box):
+    council = Council(box, "--quick")
+    for name, marked in {"state.json": "set", "briefs/record.md": "set", "design.md": "unspecified"}.items():
+        assert box.git("check-attr", "linguist-generated", f"{council.folder}/{name}").split()[-1] == marked
 
 
 def test_an_audit_takes_paths(box):

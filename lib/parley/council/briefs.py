@@ -152,6 +152,8 @@ def for_member(opened: OpenSession, step: str, call: steps.Call) -> str:
     )
     if step == "inspect":
         task = joined(task, _share(opened, call.member))
+    elif step == "refute" and session.target.is_divided and session.target.is_diff:
+        task = joined(task, prose(project, "whole-diff", folder=places.shown(opened.path("shares"))))
     return joined(
         f"# Brief for {seat.name}: {step}",
         prose(project, "member", project=project),
@@ -223,6 +225,13 @@ def conductor_task(opened: OpenSession, step: steps.Step) -> str:
     return joined(*parts, again(opened, step.name))
 
 
+def _conductors_part(document: str) -> str:
+    """A document without the sections that code adds after the constraints."""
+    last_own = markdown.section(document, "Constraints")
+    is_followed_by_votes = bool(markdown.section(document, "Votes"))
+    return "\n".join(document.split("\n")[: last_own.end]) if last_own and is_followed_by_votes else document
+
+
 def dossier(opened: OpenSession, step: steps.Step) -> str:
     """The record so far, as much of it as this step of the conductor needs."""
     session = opened.session
@@ -245,7 +254,7 @@ def dossier(opened: OpenSession, step: steps.Step) -> str:
         parts.append(headed("Quality gates that the user has approved", commands))
         parts.append(headed("Skills that stories may name", listed(evolution.used(session))))
     if step.kind in modes.DOCUMENTS and step.kind != "report":
-        parts.append(headed("Your last version", _record_text(opened, modes.DOCUMENTS[step.kind])))
+        parts.append(headed("Your last version", _conductors_part(_record_text(opened, modes.DOCUMENTS[step.kind]))))
     return joined(*parts)
 
 

@@ -102,10 +102,8 @@ def _dispose(merged: findings.Merged, lines: list[Line]) -> None:
     covering = naming or [line for line in lines if ids.intersection(line.ids)]
     if len({line.disposition == "refute" for line in naming}) > 1:
         raise Malformed(f"{' = '.join(merged.ids)} is both refuted and kept", "give it one disposition")
-    for each in merged.all:
-        each.disposition, each.reason = "", ""
     if not covering:
-        return
+        return  # In a revised document, it keeps the disposition that it had.
     lead = merged.lead
     lead.disposition, lead.reason = covering[-1].disposition, covering[-1].reason
     if merged.refutation and not naming:

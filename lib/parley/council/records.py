@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import os
 import re
 
-from parley import files, markdown
+from parley import files, markdown, places
 from parley.council import answers, evolution, findings, modes, reports, state, steps, views, votes
 from parley.council.sessions import OpenSession
 from parley.council.views import headed, joined
@@ -17,6 +18,7 @@ TITLES = {
     "synthesis": "Brainstorm",
     "prd": "PRD",
 }
+WORKING_STATE = ("state.json", "*index.json", "**/briefs/**", "**/shares/**", "**/sealed/**")
 ROUND_FOLDERS = {
     "ideas": "deliberation/round1",
     "position": "deliberation/round1",
@@ -38,12 +40,22 @@ def write(opened: OpenSession, name: str, kind: str, *parts: str) -> None:
     files.write(path, joined(f"# {kind}: {inline(views.title(session))}", *parts) + "\n")
 
 
+def _keep_state_out_of_reviews(opened: OpenSession) -> None:
+    """Code hosts then fold the working state away in a diff, and show the documents."""
+    is_earlier_place = opened.folder.is_relative_to(opened.project / ".claude")
+    folder = places.inside(opened.project, ".claude/council" if is_earlier_place else ".council")
+    lines = [f"{pattern} linguist-generated gitlab-generated -diff\n" for pattern in WORKING_STATE]
+    if not os.path.lexists(folder / ".gitattributes"):
+        files.create(folder / ".gitattributes", "".join(["# Parley's working state\n", *lines]))
+
+
 def save(opened: OpenSession, touch: bool = True) -> None:
     """Store the state, and the page that mirrors it."""
     session, page = opened.session, opened.path("session.md")
     if touch:
         session.updated = state.now()
     state.write(opened.folder, session)
+    _keep_state_out_of_reviews(opened)
     phase = f"Phase: {steps.phase(session)}"
     if "session.md" in session.inherited and page.is_file():
         files.edit(page, re.sub(r"(?m)^Phase: \w+", phase, files.read_text(page), count=1))
@@ -80,12 +92,17 @@ def member_answer(opened: OpenSession, step: str, call: steps.Call) -> None:
     write(opened, f"{ROUND_FOLDERS[step]}/{name}.md", f"{inline(session.name(call.member))}, {step}", text)
 
 
+def _without_section(text: str, name: str) -> str:
+    lines = text.split("\n")
+    if section := markdown.section(text, name):
+        del lines[section.start : section.end]
+    return "\n".join(lines)
+
+
 def _without_header(kind: str, text: str) -> str:
     """The text without a title of its own, or lines above its first section that the script will write."""
     lines = text.split("\n")
-    if applied := markdown.section(text, "Dispositions"):  # Each now stands with its finding.
-        del lines[applied.start : applied.end]
-    parts = markdown.sections("\n".join(lines))
+    parts = markdown.sections(text)
     required = [markdown.key(name) for name in answers.SECTIONS[kind]]
     if parts[0].level == 1 and markdown.key(parts[0].title) not in required:
         title = parts.pop(0)
@@ -98,6 +115,7 @@ def _without_header(kind: str, text: str) -> str:
 def document(opened: OpenSession, kind: str, text: str) -> None:
     """The conductor's text, between the facts that only code may state."""
     session = opened.session
+    text = _without_section(text, "Dispositions")  # Each now stands with its finding.
     text = markdown.nested(_without_header(kind, text), 1)
     if kind == "prd":
         write(opened, "prd.md", TITLES[kind], text, headed("Waived by the User", reports.waivers(session)))
@@ -107,13 +125,18 @@ def document(opened: OpenSession, kind: str, text: str) -> None:
     if not dissent and votes.last_words(session):
         dissent = "None."
     raised = findings.on_the_idea(session)
+    constraints = answers.body(session.brief, "Constraints")
+    own = markdown.section(text, "Constraints")
+    if constraints and own and own.level == 2:  # The brief's come first, in one section with the conductor's.
+        constraints = joined(constraints, own.body.replace(constraints, "").strip())
+        text = _without_section(text, "Constraints")
     write(
         opened,
         modes.DOCUMENTS[kind],
         TITLES[kind],
         views.listed(fact for fact in facts if fact),
         text,
-        headed("Constraints", answers.body(session.brief, "Constraints")),
+        headed("Constraints", constraints),
         headed("The User's Notes", views.listed(map(inline, session.guidance))),
         reports.in_full(session, raised, opened.theme.findings_label) if raised else "",
         headed("Method Output", reports.method_output(session, "position")),

@@ -17,7 +17,7 @@ EMPHASISED = re.compile(rf"(?i)\W*{NUMBER}?\W*\*\*({WORD})\*\*")
 TRAILING = re.compile(rf"(?i)(?:[(\[—–]|\s-)\s*\**(?:severity\W+)?({WORD})\**[)\]]?\s*$")
 SEVERITY_FIELD = re.compile(rf"(?im)^[\s>*+-]*severity\W+({WORD})\b")
 FIX = re.compile(r"(?ims)(?:^[ \t>*+-]*|(?<=\. )\**)(?:suggested )?fix\**[:：]\**\s*(.+?)(?=\n\s*\n|\n\W*At:|\Z)")
-HEADINGS = ("findings", "new findings", "further findings")
+HEADING = re.compile(r"(?:\w+ )?findings(?: \w+)?")
 CLOSING_SECTIONS = ("not read", "method output")
 
 
@@ -45,17 +45,21 @@ def _severity(word: str) -> str:
 def lines_of(answer: str) -> range:
     """The lines below the answer's Findings heading, with any findings written at that heading's own level."""
     sections = markdown.sections(answer)
-    named = [each for each in sections if re.sub(r" \d+$", "", markdown.key(each.title)) in HEADINGS]
+    named = [each for each in sections if HEADING.fullmatch(markdown.key(each.title))]
     if not named:
         return range(0)
-    first = min(named, key=lambda each: each.level)
+    first = min(named, key=lambda each: (markdown.key(each.title) != "findings", each.level))
     for each in sections:
         if each.start <= first.start:
             continue
-        is_beside = each.level <= first.level and each not in named and not _rated(each.title)[0]
-        if is_beside or markdown.key(each.title) in CLOSING_SECTIONS:
+        goes_on = each in named or _rated(each.title)[0] or _holds_findings(each)
+        if (each.level <= first.level and not goes_on) or markdown.key(each.title) in CLOSING_SECTIONS:
             return range(first.body_start, each.start)
     return range(first.body_start, answer.count("\n") + 1)
+
+
+def _holds_findings(section: markdown.Section) -> bool:
+    return any(_rated(inner.title)[0] for inner in markdown.sections(section.body))
 
 
 def without_findings(answer: str) -> str:
@@ -139,10 +143,9 @@ def _from_headings(text: str, severity: str = "") -> list[Finding]:
             continue
         end = section.end
         rated, title = _rated(section.title)
-        holds_findings = any(_rated(inner.title)[0] for inner in markdown.sections(section.body))
-        if is_none(section.body):
+        if is_none(section.body) and not (rated and title):
             continue
-        if holds_findings or (rated and not title):
+        if _holds_findings(section) or (rated and not title):
             found += _from_headings(section.body, rated or severity) or [_finding(rated, title, section.body)]
             continue
         whole = _finding(rated or severity, title, section.body)
