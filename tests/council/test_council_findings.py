@@ -62,6 +62,7 @@ def test_quotations_are_checked_and_a_sealed_answer_can_be_corrected(box):
     ]
     council.submit("inspect-skeptic", found(TYPO))
     assert "no severity" in council.submit("inspect-skeptic", found("### Hm\nWrong."), code=1).stderr
+    assert "no severity" in council.submit("inspect-skeptic", found("Hm.\nFix: It.", TYPO), code=1).stderr
     lines = "".join(f"\n- At: {written}" for written, _ in places)
     assert "not found in number 1" in council.submit("inspect-skeptic", found(f"### medium: Twice{lines}")).stdout
     report = council.until().read("report.md")

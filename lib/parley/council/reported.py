@@ -137,6 +137,8 @@ def _from_headings(text: str, severity: str = "") -> list[Finding]:
     sections = markdown.sections(text)
     opening = "\n".join(text.split("\n")[: sections[0].start]) if sections else text
     found = _loose(opening, severity)
+    if not found and FIX.search(opening):  # A finding whose heading was not understood.
+        found = [_finding(severity, "", opening)]
     end = 0
     for section in sections:
         if section.start < end:
