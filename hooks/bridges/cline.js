@@ -11,6 +11,7 @@ let history = [] // The messages of the last request.
 let turn = newTurn()
 let reminded = false
 let endsWithTool = false
+const overdue = new Set() // Calls that outlasted their hook. The next request waits for them a little longer.
 
 const ask = (event, fields, messages) => call(event, { ...identity, ...fields }, messages)
 const isSubagent = (snapshot) => Boolean(snapshot.parentAgentId)
@@ -25,12 +26,14 @@ function lastPrompt({ messages }) {
 
 function inTime(work) {
   return new Promise((resolve) => {
-    let late = false
     const timer = setTimeout(() => {
-      late = true
+      overdue.add(done)
       resolve("")
     }, PATIENCE)
-    work.then((text) => (late ? remember(text) : resolve(text))).finally(() => clearTimeout(timer))
+    const done = work.then((text) => {
+      clearTimeout(timer)
+      return overdue.delete(done) ? remember(text) : resolve(text)
+    })
   })
 }
 
@@ -82,6 +85,8 @@ export default {
       const oldest = before.find(({ role }) => role === "assistant")
       if (oldest && !messages.some(({ id }) => id === oldest.id)) {
         remember(await inTime(restore([...before, ...messages.slice(-2)])))
+      } else if (overdue.size) {
+        await inTime(Promise.all(overdue).then(() => ""))
       }
       if (!context.length || messages[0]?.role !== "user") return
       const content = [...messages[0].content, { type: "text", text: context.join("\n\n") }]

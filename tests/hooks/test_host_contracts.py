@@ -8,7 +8,7 @@ import shutil
 import pytest
 import yaml
 
-from parley.hosts import jsonc
+from parley.hosts import jsonc, plugin
 from sandbox import ROOT, Sandbox
 
 OUTLINE = "# Discussion: Cache\n\n## ✅ Confirmed\n| Decision | Description | Document |\n|---|---|---|\n"
@@ -39,11 +39,14 @@ def handlers(box, host, event, project=False):
     return [handler for entry in config.get("hooks", config)[event] for handler in entry.get("hooks", [entry])]
 
 
-def fire(box, host, event, payload, env=None, project=False, prefix="", **fields):
+def fire(box, host, event, payload, env=None, project=False, prefix="", appended=False, **fields):
     """Run the registered command as the host does: in a shell, and not from the project's folder."""
     (handler,) = handlers(box, host, event, project)
     stdin = prefix + json.dumps({**box.payload(payload), **fields})
-    done = box.call("sh", "-c", handler.get("command") or handler["bash"], stdin=stdin, env=env, cwd=box.home)
+    line = handler.get("command") or handler["bash"]
+    if appended:
+        line, stdin = f"{line} <<'PAYLOAD'\n{stdin}\nPAYLOAD", ""
+    done = box.call("sh", "-c", line, stdin=stdin, env=env, cwd=box.home)
     assert done.stderr == ""
     return json.loads(done.stdout) if done.stdout else None
 
@@ -126,6 +129,76 @@ def test_where_no_event_follows_a_compaction_the_state_comes_at_the_next_stop(bo
     assert fire(box, host, "preCompact", f"{folder}/preCompact.documented.json") is None
     assert "Ask about quotas" in stop(box, host)[STOPS[host][3]]
     assert stop(box, host) is None
+
+
+@pytest.mark.parametrize("appended", [False, True])
+@pytest.mark.parametrize("owner", ["cursor", "claude-code"])
+def test_the_lines_that_cursor_runs_get_their_payload_in_either_form(box, owner, appended):
+    box.run("install-platform", owner)
+    confirm(box)
+    assert stop(box, "cursor", owner, "cursor/stop-aborted.documented.json", appended=appended) is None
+    confirm(box, "Expire hourly")
+    assert "Expire hourly" in stop(box, "cursor", owner, appended=appended)["followup_message"]
+    shutil.rmtree(box.path("~/.parley"))
+    assert stop(box, "cursor", owner, appended=appended) is None
+
+
+@pytest.mark.parametrize("appended", [False, True])
+def test_the_plugins_lines_get_cursors_payload_in_either_form(box, appended):
+    root = box.path("~/plugin")
+    box.write("~/.claude/settings.json", plugin.marketplace(root, {})[root / "parley/hooks/hooks.json"])
+    root.mkdir()
+    (root / "app").symlink_to(ROOT)
+    confirm(box)
+    env = {"CLAUDE_PLUGIN_ROOT": root}
+    answer = fire(box, "claude-code", "Stop", STOPS["cursor"][1], env, appended=appended)
+    assert "Use Redis" in answer["followup_message"]
+
+
+# Host: its prompt event, its after-tool event, and its names for reading, the shell and a tool that touches no file.
+DELIVERY = {
+    "claude-code": ("UserPromptSubmit", "PostToolUse", "Read", "Bash", "WebFetch"),
+    "cursor": ("beforeSubmitPrompt", "postToolUse", "Read", "Shell", "Grep"),
+    "windsurf": ("UserPromptSubmit", "PostToolUse", "read", "exec", "todo_write"),
+    "trae": ("UserPromptSubmit", "PostToolUse", "Read", "RunCommand", "Glob"),
+    "copilot": ("userPromptSubmitted", "postToolUse", "view", "bash", "skill"),
+}
+
+
+@pytest.mark.parametrize("host", DELIVERY)
+def test_decisions_come_in_the_hosts_words_at_a_prompt_and_after_the_tools_that_touch_files(box, host):
+    at_prompt, after_tool, reading, shell, other = DELIVERY[host]
+    box.run("install-platform", host)
+    total = box.write("src/billing/total.py", "")
+    box.run("record-decision", "Queue mail in an outbox", "--choice", "A table", "--rejected", "Redis: a second store")
+    box.run("record-decision", "Keep money in cents", "--choice", "Integers", "--applies-to", "src/billing/**")
+
+    def heard(event, **fields):
+        _, payload, variable, _ = STOPS[host]
+        answer = fire(box, host, event, payload, {variable: box.project}, appended=host == "cursor", **fields)
+        if host in ("cursor", "copilot"):
+            return answer["additional_context" if host == "cursor" else "additionalContext"]
+        assert answer["hookSpecificOutput"]["hookEventName"] == event
+        return answer["hookSpecificOutput"]["additionalContext"]
+
+    assert "Queue mail" in heard(at_prompt, prompt="use redis for receipts")
+    call = {"toolArgs": {"path": str(total)}} if host == "copilot" else {"tool_input": {"file_path": str(total)}}
+    assert "Keep money" in heard(after_tool, **call)
+    (entry,) = jsonc.load(box.read(HOOK_FILES[host][0]))["hooks"][after_tool]
+    assert [tool for tool in (reading, shell, other) if re.search(entry["matcher"], tool)] == [reading, shell]
+
+
+@pytest.mark.parametrize("host", ["cursor", "claude-code"])
+def test_lines_of_an_earlier_version_are_named_by_doctor_and_replaced_even_without_a_receipt(box, host):
+    box.path("~/.cursor").mkdir()
+    box.run("install-platform", host)
+    name = HOOK_FILES[host][0]
+    current = box.read(name)
+    box.write(name, re.sub(r"sh -c '(.*?)'", r"\1", current))
+    assert "the stop hook misses a payload that Cursor appends" in box.run("doctor", code=1).stdout
+    shutil.rmtree(box.path("~/.parley"))
+    assert "Kept your edit" not in box.run("install-platform", host).stdout
+    assert box.read(name) == current
 
 
 def test_cursor_is_quiet_after_an_abort_and_its_byte_order_mark_is_read(box):

@@ -36,7 +36,9 @@ def check_delivery(host, *options):  # noqa: F811
     assert run.seen(AT_SHELL_READ)[0] == 3
     assert [run.requests[3].count(title) for title in (AT_PROMPT, AT_FILE, AT_SHELL_READ)] == [1, 1, 1]
     assert run.seen(BROKEN)[0] >= 4
-    assert run.requests[-1].count(BROKEN) == (2 if host.name == "claude-code" else 1)  # It quotes a blocking hook twice.
+    assert run.requests[-1].count(BROKEN) == (
+        2 if host.name == "claude-code" else 1
+    )  # It quotes a blocking hook twice.
     assert "src/mail/send.py:2" in run.requests[-1].partition(BROKEN)[2]
     assert len(run.requests) <= 6
     assert "ERROR" not in host.box.log()

@@ -116,6 +116,9 @@ def test_state_comes_back_after_compaction(host, box, name):
         providers["providers"]["openai-compatible"]["settings"]["contextWindow"] = 60_000
         settings.write_text(json.dumps(providers))
         script[1:] = [host.shell("true", text="filler words " * 5000, tokens=58_000)] * 3
+    if name == "copilot":
+        box.env.update(COPILOT_PROVIDER_MAX_PROMPT_TOKENS="40000")
+        script[1:] = [host.shell("true", text="filler words " * 5000, tokens=39_000)] * 3
     if name == "gemini":
         # Gemini cuts its history only at a user's message, which the reminder supplies, and says nothing afterwards.
         ask(host, "plan the quota service", [*script, confirming(host), {"text": "done", "tokens": 600_000}])
@@ -138,7 +141,7 @@ def test_an_announced_compaction_that_never_happens_leaves_no_handover(host, box
     assert "pre_compact" not in box.log()
 
 
-@every_host
+@pytest.mark.parametrize("name", [name for name in PROGRAMS if name != "copilot"])  # It expands none under -p.
 def test_a_command_gets_its_arguments(host, box, name):
     box.write("~/.parley/commands/greet.md", "---\ndescription: Greet\n---\nSay hello to [$ARGUMENTS].\n")
     box.run("install-platform", name)

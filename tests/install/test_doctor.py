@@ -35,6 +35,7 @@ def test_a_sound_install_passes_and_its_rehearsal_leaves_nothing(cursor):
         ("~/.parley/app/hooks/stop", None, "the stop hook failed"),
         ("~/.parley/app/hooks/stop", "#!/bin/sh\n", "said nothing"),
         ("~/.parley/app/hooks/prompt", "#!/bin/sh\necho hello\n", "not JSON"),
+        ("~/.parley/app/hooks/after-tool", "#!/bin/sh\n", "said nothing about a recorded decision"),
         ("~/.parley/app/lib/parley/cli.py", "broken(", "could not run"),
         ("~/.parley/config.yaml", "a: [", "invalid YAML"),
     ],

@@ -31,6 +31,7 @@ class Call(NamedTuple):
     dialect: str
     command: str
     edited: bool = False  # By the user, since the install.
+    by_here_document: bool = False  # The payload is appended to the line, as Cursor's CLI may do.
 
 
 def guarded_call(event: str, host: str, scope: str = "") -> str:

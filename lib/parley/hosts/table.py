@@ -150,7 +150,7 @@ _ROWS = (
     ),
     Host(
         "copilot", "Copilot CLI", ("copilot",), (".copilot",), ".github", commands="skill", agents="agent.md",
-        reminder="end of turn", start_context="at start", after_compaction="end of turn", basis="documented",
+        reminder="end of turn", start_context="at start", after_compaction="end of turn", basis="run",
         variable=("COPILOT_HOME", ""),
         hooks=Hooks(
             _COPILOT_EVENTS, "hooks/parley.json", "copilot", version=True, tools="view|edit|create|apply_patch|bash",
