@@ -25,7 +25,7 @@ def test_a_new_folder_gets_madr(box):
         "## Context and Problem Statement\n\nThis came up in: Mail queue\n\n"
         f"## Decision Drivers\n\nSee [the outline](../../{QUEUE}/outline.md).\n\n"
         "## Considered Options\n\n- An outbox table\n- Redis\n\n"
-        '## Decision Outcome\n\nChosen option: "An outbox table".\n\n'
+        '## Decision Outcome\n\nChosen option: "An outbox table", because see the outline.\n\n'
         "## Rejected Options\n\n- Redis: a second store\n\n"
         f"## More Information\n\n- See [the original record](../../{source})\n\n"
     )
