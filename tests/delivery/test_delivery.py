@@ -264,3 +264,27 @@ def test_which_prompts_state_a_decision():
         "fix this:\n```\ndecision: str = ''\n```",
     )
     assert [text for text in (*stated, *others) if prompts.states_a_decision(prompts.request(text))] == list(stated)
+
+
+def test_no_turn_waits_for_a_long_indexing(box):
+    mail(box)
+    for number in range(2, 610):
+        adr(box, f"docs/adr/{number:04}-x.md", f"Filler {number}")
+    assert "still being indexed" in start(box)
+    box.run("deliver-decisions", "--refresh")  # It waits for the one that the hook left running.
+    assert MAIL in ask(box, "redis")
+
+
+def test_a_mistyped_setting_is_logged_and_silences_nothing(box):
+    mail(box)
+    box.write(".parley.yaml", "delivery:\n  enabled: perhaps\n")
+    assert MAIL in ask(box, "redis")
+    assert "delivery.enabled is 'perhaps'" in box.log()
+
+
+def test_a_pull_in_another_checkout_is_noticed(box):
+    adr(box, "~/org/docs/adr/0001-x.md", "Keep the logo")
+    box.write("~/.parley/config.yaml", f"decisions:\n  checkouts: ['{box.path('~/org')}']\n")
+    assert "0001-x.md" in ask(box, "redraw the logo")
+    adr(box, "~/org/docs/adr/0002-x.md", "Never use Redis")
+    assert '[from "org"] "Never use Redis"' in ask(box, "redis")

@@ -86,6 +86,8 @@ def _relink(database: Connection) -> None:
 
 def _list(database: Connection, number: int, age: int, entry: LoggedDecision) -> None:
     line = f"{entry.date or 'undated':<10}  {entry.status:<10}  {entry.title}  {entry.place}"
+    if entry.checkout:
+        line += f"  (from {entry.checkout})"
     database.execute(
         "INSERT INTO log VALUES (?, ?, ?, ?, ?, ?)",
         (number, entry.key, age, entry.status, entry.source, entry.only_in_outline),

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import json
 import os
+import shutil
 import sqlite3
+import time
 from collections.abc import Callable
 from contextlib import closing, suppress
 from pathlib import Path
@@ -17,6 +19,7 @@ from parley.decisions.sources import Discovery
 from parley.delivery import memory, relevance, store, watching
 from parley.delivery.store import Mention
 from parley.formats import dates
+from parley.hosts import hooklog
 
 SETTING = "delivery.enabled"
 MOST_FILES_TO_WAIT_FOR = 600  # About a second and a half of reading.
@@ -37,7 +40,13 @@ class Difference(NamedTuple):
 
 def is_enabled(project: Path) -> bool:
     """A project can turn delivery off, but cannot turn it on against the user's own setting."""
-    return all(settings.switch(SETTING, True, place) for place in (None, project, places.repository(project)))
+    for place in (None, project, places.repository(project)):
+        try:
+            if not settings.switch(SETTING, True, place):
+                return False
+        except Refusal as refusal:  # A mistyped file must not silence the decisions. The log passes it on to doctor.
+            hooklog.log("ERROR", f"deliver_decisions: {refusal}")
+    return True
 
 
 def _connected(project: Path) -> closing[sqlite3.Connection]:
@@ -63,13 +72,19 @@ def refresh(project: Path, on_long_work: Callable[[], None], on_ready: Callable[
     """`on_ready` is called once the store can be used. Only slow work on marks for staleness follows it."""
     folder = store.folder(project)
     (places.data() / "state/delivery").mkdir(mode=0o700, parents=True, exist_ok=True)
+    is_first = not folder.exists()
     folder.mkdir(parents=True, exist_ok=True)
+
+    def on_many_records() -> None:
+        (folder / "busy").write_text("records")
+        on_long_work()
+
     with files.locked(folder):
         try:
-            facts = _refresh(project, on_long_work)
+            facts = _refresh(project, on_many_records)
         except sqlite3.DatabaseError:
             store.database_path(project).unlink(missing_ok=True)
-            facts = _refresh(project, on_long_work)
+            facts = _refresh(project, on_many_records)
         finally:
             (folder / "busy").unlink(missing_ok=True)
     is_slow = facts["is_large"] or facts.get("survey_seconds", 0) > QUICK_SURVEY
@@ -78,6 +93,14 @@ def refresh(project: Path, on_long_work: Callable[[], None], on_ready: Callable[
     if not is_surveyed:
         _mark_stale(project, seconds=60)
     memory.prune()
+    if is_first:
+        _prune_projects()
+
+
+def _prune_projects() -> None:
+    for checked in list((places.data() / "state/delivery/projects").glob("**/.state/checked")):
+        if store.stamp(str(checked)) < time.time_ns() - memory.KEEP_DAYS * 86400 * 10**9:
+            shutil.rmtree(checked.parent, ignore_errors=True)
 
 
 def _refresh(project: Path, on_long_work: Callable[[], None]) -> dict[str, Any]:

@@ -69,7 +69,7 @@ def _at_start(call: Call) -> str:
     for project in call.projects:
         store = freshness.current(project, [], look_again=True)
         if not store:
-            text = text or (wording.STILL_INDEXING if freshness.is_indexing(project) else "")
+            text = text or (wording.STILL_INDEXING if freshness.has_unread_records(project) else "")
             continue
         if source != "compact":  # That may come in the middle of a turn.
             _start_turn(call, store)

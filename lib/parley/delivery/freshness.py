@@ -41,7 +41,15 @@ def current(project: Path, touched: list[Path], *, look_again: bool = False) -> 
     return found
 
 
-def is_indexing(project: Path) -> bool:
+def has_unread_records(project: Path) -> bool:
+    """A long refresh may also be the mere walk of a huge repository."""
+    try:
+        return (store.folder(project) / "busy").stat().st_size > 0
+    except OSError:
+        return False
+
+
+def _is_busy(project: Path) -> bool:
     return (store.folder(project) / "busy").exists() and _is_being_refreshed(project)
 
 
@@ -78,7 +86,7 @@ def _is_being_refreshed(project: Path) -> bool:
 
 def _start_refresh(project: Path, wait: float) -> bool:
     """Whether it ended in time. If not, it goes on by itself, and a later hook finds its work."""
-    if is_indexing(project) or (not wait and _is_being_refreshed(project)):
+    if _is_busy(project) or (not wait and _is_being_refreshed(project)):
         return False
 
     import select
@@ -98,8 +106,8 @@ def _start_refresh(project: Path, wait: float) -> bool:
     if not wait:
         return False
     has_spoken = select.select([child.stdout], [], [], wait)[0]
-    news = os.read(child.stdout.fileno(), 100).decode() if has_spoken else TOO_LONG
-    if news.startswith(TOO_LONG):
+    if not has_spoken:
         with suppress(OSError):
-            (store.folder(project) / "busy").touch()
-    return news.startswith(DONE)
+            (store.folder(project) / "busy").touch()  # The next hook need not wait as well.
+        return False
+    return os.read(child.stdout.fileno(), 100).startswith(DONE.encode())

@@ -7,7 +7,7 @@ The folder repeats the project's path, so that hooks/delivery.sh finds it withou
     watch           the repository's path, then the few paths that the shell compares with `checked`
     scopes          shell patterns for the governed files; missing if there is nothing to deliver
     rules           empty; missing if no decision forbids anything
-    busy            empty; there while a long indexing runs
+    busy            there while a long refresh runs; not empty if it has found many new records
 """
 
 from __future__ import annotations
