@@ -2,6 +2,8 @@
 
 import pytest
 
+import showcase
+
 RULES = ["a, b", "`x`", " pad ", "--no-verify", "x | status: rejected", "``y`", "a  b"]
 
 
@@ -96,3 +98,12 @@ def test_a_fresh_clone_does_not_wake_an_idle_discussion(box):
     box.commit()
     assert "/drop-node-14/" in record(box, "Drop Node 14")
     assert "/old/" in record(box, "Named", "--discussion", "old")
+
+
+def test_a_councils_decision_can_be_retired(box):
+    showcase.hold_council(box)
+    first, *others = box.json("find-decisions", "--source", "council")
+    box.run("amend-decision", f"{first['path']}:{first['line']}", "--status", "retired", "--applies-to", "src/**")
+    after = {entry["key"]: entry for entry in box.json("find-decisions", "--source", "council")}
+    assert (after[first["key"]]["status"], after[first["key"]]["applies_to"]) == ("deprecated", ["src/**"])
+    assert [after[other["key"]] for other in others] == others
