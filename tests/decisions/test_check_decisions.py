@@ -123,7 +123,8 @@ def test_paths_narrow_the_report(box):
 
 
 def test_the_pre_commit_hook_stops_a_commit(box):
-    (hook,) = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
+    hooks = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
+    (hook,) = (each for each in hooks if each["id"] == "check-decisions")
     script, *args = shlex.split(hook["entry"])
     assert (hook["id"], hook["language"], hook["pass_filenames"]) == ("check-decisions", "script", False)
     box.call(ROOT / script, *args)

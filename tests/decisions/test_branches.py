@@ -1,0 +1,158 @@
+"""Two people decide on two branches, and git merges their records."""
+
+import pytest
+
+OUTLINE = """# Discussion: Storage
+
+## Pending
+
+- [ ] Q1: Which database?
+- [ ] Q2: Which cache?
+- [ ] Q3: Which queue?
+
+## Confirmed
+
+| Decision | Description | Document |
+|---|---|---|
+"""
+FOLDER = ".discuss/2026-03-02/storage"
+
+
+@pytest.fixture
+def team(box):
+    box.write(f"{FOLDER}/outline.md", OUTLINE)
+    decide(box, "Keep files on disk")
+    box.commit()
+    return box
+
+
+def decide(box, title, *flags):
+    box.run("record-decision", title, "--choice", title, "--discussion", "storage", *flags)
+
+
+def merge(box, ours, theirs, style="merge"):
+    box.git("checkout", "-qb", "theirs")
+    theirs()
+    box.commit()
+    box.git("checkout", "-q", "main")
+    ours()
+    box.commit()
+    box.git("-c", f"merge.conflictStyle={style}", "merge", "theirs", code=None)
+
+
+def labels(box):
+    return {each["title"]: (each["label"], each["status"]) for each in box.json("find-decisions")}
+
+
+def contradictions(box, *flags):
+    found = box.json("check-decisions", *flags, code=None)
+    assert all("contradiction" in each["message"] for each in found), found
+    return [each["message"] for each in found]
+
+
+@pytest.mark.parametrize("style", ["merge", "diff3"])
+def test_fix_joins_the_outline_and_renumbers(team, style):
+    def theirs():
+        decide(team, "Use Redis", "--item", "Q2")
+        decide(team, "Use Valkey", "--supersedes", "D02")
+        team.write("README.md", f"See [D02]({FOLDER}/decisions/D02-use-redis.md).\n")
+
+    merge(team, lambda: decide(team, "Use Postgres", "--item", "Q1"), theirs, style)
+    assert "--fix" in team.run("check-decisions", code=1).stdout
+    conflicted = team.read(f"{FOLDER}/outline.md")
+    before = team.git("status", "--porcelain")
+
+    planned = team.run("check-decisions", "--fix", "--dry-run", code=1).stdout
+    assert f"Would renumber {FOLDER}/decisions/D02-use-redis.md as D04-use-redis.md" in planned
+    assert (team.read(f"{FOLDER}/outline.md"), team.git("status", "--porcelain")) == (conflicted, before)
+
+    team.run("check-decisions", "--fix")
+    assert labels(team) == {
+        "Keep files on disk": ("D01", "confirmed"),
+        "Use Postgres": ("D02", "confirmed"),
+        "Use Valkey": ("D03", "confirmed"),
+        "Use Redis": ("D04", "superseded"),
+    }
+    outline = team.read(f"{FOLDER}/outline.md")
+    assert [line for line in outline.split("\n") if "Q" in line] == ["- [ ] Q3: Which queue?"]
+    assert "| D4: Use Redis |" in outline
+    assert team.read(f"{FOLDER}/decisions/D04-use-redis.md").startswith("# D04: Use Redis\n")
+    assert team.read("README.md") == f"See [D04]({FOLDER}/decisions/D04-use-redis.md).\n"
+    assert team.run("check-decisions", "--fix").stdout.startswith("No problems found")
+
+
+def test_fix_keeps_every_line_that_a_person_wrote_and_the_line_ends(box):
+    sides = "<<<<<<< HEAD\n- [ ] Q1: Ours?\n  - our note\n=======\n- [ ] Q1: Theirs?\n>>>>>>> other\n"
+    path = box.write(f"{FOLDER}/outline.md", f"# Discussion: S\n\n## Pending\n\n{sides}".replace("\n", "\r\n"))
+    box.run("check-decisions", "--fix")
+    assert path.read_bytes().endswith(b"\r\n- [ ] Q1: Ours?\r\n  - our note\r\n- [ ] Q1: Theirs?\r\n")
+
+
+def test_two_answers_to_one_question_wait_for_a_person(team):
+    merge(team, lambda: decide(team, "Use Postgres", "--item", "Q1"), lambda: decide(team, "Use MySQL", "--item", "Q1"))
+    (message,) = contradictions(team, "--fix")
+    assert all(words in message for words in ("Use Postgres", "Use MySQL", "Which database?"))
+    assert {labels(team)[title][1] for title in ("Use Postgres", "Use MySQL")} == {"confirmed"}
+
+    decide(team, "Use MariaDB", "--supersedes", "D03")
+    (message,) = contradictions(team)
+    assert "Use MariaDB" in message
+    team.run("amend-decision", f"{FOLDER}/decisions/D04-use-mariadb.md", "--status", "rejected")
+    team.run("check-decisions")
+
+
+def test_two_successors_of_one_decision_wait_for_a_person(team):
+    merge(
+        team,
+        lambda: decide(team, "Use S3", "--supersedes", "D01"),
+        lambda: decide(team, "Use blobs", "--supersedes", "D01"),
+    )
+    (message,) = contradictions(team, "--fix")
+    assert f"replace {FOLDER}/decisions/D01-keep-files-on-disk.md" in message
+    old = team.read(f"{FOLDER}/decisions/D01-keep-files-on-disk.md")
+    assert "D02-use-s3.md" in old and "D03-use-blobs.md" in old
+    assert team.read(f"{FOLDER}/outline.md").count("D1: Keep files on disk") == 1
+
+    for name in ("D02-use-s3.md", "D03-use-blobs.md"):
+        path = f"{FOLDER}/decisions/{name}"
+        team.write(path, team.read(path).replace("**Supersedes**", "**Partially supersedes**"))
+    assert contradictions(team) == []
+
+
+def test_a_conflict_of_substance_is_left_alone(team):
+    path = f"{FOLDER}/decisions/D01-keep-files-on-disk.md"
+    text = team.read(path)
+    merge(team, lambda: team.write(path, f"{text}Ours\n"), lambda: team.write(path, f"{text}Theirs\n"))
+    conflicted = team.read(path)
+    assert "by hand" in team.run("check-decisions", "--fix", code=1).stdout
+    assert team.read(path) == conflicted
+
+
+def test_a_short_question_is_compared_within_its_discussion_only(box):
+    for topic in ("Cache", "Sessions"):
+        box.run("new-discussion", topic)
+        box.run(
+            "record-decision",
+            f"{topic} in Redis",
+            "--choice",
+            "Redis",
+            "--discussion",
+            topic,
+            "--question",
+            "Which store?",
+        )
+    assert contradictions(box) == []
+
+
+def test_fix_renumbers_the_younger_adr(box):
+    box.write(
+        "docs/adr/0002-use-zip.md", "# 2. Use zip\n\nDate: 2026-01-01\n\n## Status\n\nAccepted\n\n## Decision\n\nZip\n"
+    )
+    box.write(
+        "docs/adr/0002-use-tls.md",
+        "# 2. Use TLS 1.2\n\nDate: 2026-02-02\n\n## Status\n\nAccepted\n\n## Decision\n\nTLS\n",
+    )
+    box.write("docs/adr/README.md", "- [2. Use zip](0002-use-zip.md)\n- [ADR-0002](0002-use-tls.md)\n")
+    box.run("check-decisions", "--fix")
+    assert box.read("docs/adr/0003-use-tls.md").startswith("# 3. Use TLS 1.2\n")
+    assert box.read("docs/adr/README.md") == "- [2. Use zip](0002-use-zip.md)\n- [ADR-0003](0003-use-tls.md)\n"
