@@ -14,7 +14,7 @@ FLOORS = [
     {"plans"},
     {"council"},
     {"decisions"},
-    {"reminder", "rooms", "continuity", "delivery", "site", "usage"},
+    {"reminder", "rooms", "continuity", "delivery", "backfill", "site", "usage"},
 ]
 FLOOR_OF = {package: floor for floor, packages in enumerate(FLOORS) for package in packages}
 PACKAGES = sorted(path.parent.name for path in LIBRARY.glob("*/__init__.py"))

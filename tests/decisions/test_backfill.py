@@ -1,0 +1,113 @@
+"""A first log from the history: gathered, verified, proposed, then accepted or declined in one batch."""
+
+import pytest
+
+DRAFT = ".parley/drafts/backfill.md"
+README = (
+    "# Shop\n\nIt sells seeds.\n\nWe keep prices in cents instead of floats, on purpose,\nbecause floats round badly.\n"
+)
+
+
+def commit(box, message, changed):
+    for name, text in changed.items():
+        box.write(name, text)
+    box.commit(message)
+    return box.git("rev-parse", "--short=10", "HEAD").strip()
+
+
+@pytest.fixture
+def history(box):
+    commits = {
+        "start": commit(box, "Start", {"README.md": README, "requirements.txt": "requests==2.0\nflask==1.0\n"}),
+        "bump": commit(box, "Bump flask", {"requirements.txt": "requests==2.0\nflask==2.0\n"}),
+        "httpx": commit(box, "Async calls", {"requirements.txt": "httpx==1.0\nflask==2.0\n"}),
+        "queue": commit(
+            box, "Switch the queue to Postgres\n\nRedis lost jobs, because it restarts.", {"jobs/a.py": "1"}
+        ),
+        "tried": commit(box, "Migrate to MongoDB because it is quick", {"db/a.py": "1"}),
+        "typo": commit(box, "Fix a typo: use colour instead of color", {"db/b.py": "1"}),
+    }
+    tried = box.git("rev-parse", commits["tried"]).strip()
+    why = "Orders need transactions across tables, so we stay with SQL."
+    commits["revert"] = commit(
+        box, f'Revert "Migrate to MongoDB"\n\nThis reverts commit {tried}.\n\n{why}', {"db/a.py": "2"}
+    )
+    commit(box, "Release", {"CHANGELOG.md": "# 2.0\n\n- Drop support for Python 2.\n- Add a logo.\n"})
+    return commits
+
+
+def gathered(box, *args):
+    return {
+        each["commit"][:10] or f"{each['path']}:{each['line']}": each for each in box.json("gather-decisions", *args)
+    }
+
+
+def draft(title, evidence, more=""):
+    return f"## {title}\nDecision: {title}.\nApplies to: `jobs/**`\nEvidence: {evidence}\n{more}\n"
+
+
+def test_each_source_is_mined_and_routine_work_is_not(box, history):
+    found = gathered(box)
+    assert {place: each["kind"] for place, each in found.items()} == {
+        history["queue"]: "commit",
+        history["httpx"]: "dependencies",
+        history["revert"]: "revert",
+        "CHANGELOG.md:3": "changelog",
+        "README.md:5": "guide",
+    }
+    assert found[history["queue"]]["files"] == ["jobs/a.py"]
+    assert "Removed requests. Added httpx." in found[history["httpx"]]["text"]
+    assert list(gathered(box, "jobs")) == [history["queue"]]
+    assert box.git("status", "--porcelain") == ""
+    box.run("gather-decisions", "..", code=1)
+
+
+def test_the_list_keeps_to_its_budget(box):
+    assert "no decision" in box.run("gather-decisions").stdout
+    for number in range(12):
+        box.commit(f"Switch part {number} to 队列, because {'it is slow ' * 20}")
+    assert 500 < len(box.run("gather-decisions", "--bytes", "1200").stdout.encode()) <= 1200
+
+
+def test_nothing_is_filed_unless_every_quotation_is_there(box, history):
+    box.write("~/secret.txt", "words outside the project")
+    sound = f'{history["queue"]} "Switch the queue to Postgres"'
+    drafts = [
+        draft("Sound", sound),
+        draft("Misquoted", f'{history["queue"]} "Switch the queue to Kafka"'),
+        draft("No such commit", '0123456789 "Switch the queue to Postgres"'),
+        draft("Invented reason", sound, "Reason: Postgres is cheaper to run"),
+        draft("Outside", '../secret.txt:1 "words outside the project"'),
+        "## No scope\nDecision: x\nEvidence: " + sound,
+    ]
+    box.write(DRAFT, "".join(drafts))
+    said = box.run("propose-decisions", "--from", DRAFT, code=1).stderr
+    named = [line.split("'")[1] for line in said.splitlines()[:-1]]
+    assert named == ["Misquoted", "No such commit", "Invented reason", "Outside", "No scope"]
+    assert box.json("find-decisions") == []
+
+
+def test_drafts_wait_for_the_user_and_are_not_offered_twice(box, history):
+    drafts = [
+        draft(
+            "Queue jobs in Postgres", f'{history["queue"]} "Redis lost jobs"', 'Reason: "it restarts"\nRejected: Redis'
+        ),
+        draft("Keep prices in cents", 'README.md:1 "on purpose, because floats\n  round badly"'),
+        draft("Call out with httpx", f'{history["httpx"]} "httpx==1.0"'),
+    ]
+    box.write(DRAFT, "# Drafts\n\n" + "".join(drafts))
+    assert [each["label"] for each in box.json("propose-decisions", "--from", DRAFT)] == ["D01", "D02", "D03"]
+    logged = {each["label"]: each for each in box.json("find-decisions")}
+    assert {each["status"] for each in logged.values()} == {"proposed"}
+    assert logged["D02"]["evidence"] == ['README.md:5 "on purpose, because floats round badly"']
+    assert (logged["D01"]["reason"], logged["D02"]["reason"]) == ('"it restarts"', "")
+
+    box.run("propose-decisions", "--accept", "D01", "D09", code=1)
+    box.run("propose-decisions", "--accept", "D01", "--decline", "D02")
+    assert {each["title"]: each["status"] for each in box.json("find-decisions")} == {
+        "Queue jobs in Postgres": "confirmed",
+        "Call out with httpx": "proposed",
+    }
+    assert set(gathered(box)) == {history["revert"], "CHANGELOG.md:3"}
+    assert [each["label"] for each in box.json("propose-decisions", "--from", DRAFT)] == ["D03"]
+    assert box.json("check-decisions") == []
