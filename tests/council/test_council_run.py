@@ -15,8 +15,11 @@ ANSWER = """
 call = run["call"].partition("/")[0]
 answers = json.loads((home / "answers.json").read_text())
 answer = answers.get(call) or answers.get(call.partition("-")[0]) or answers["design"]
-if not call:
+if not call and run["access"] == "read":
+    answer = "Approved"
+elif not call:
     Path(run["id"] + ".txt").write_text("built")
+    answer = "No test: it is plain text"
 """
 
 

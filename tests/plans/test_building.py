@@ -11,7 +11,10 @@ import fake_host
 from fake_host import BUILD, PRD, calls, is_running, planned, until
 from sandbox import ROOT
 
-THREE = PRD.replace("Depends on: US-001\n", "") + "\n### US-003: Both\nDepends on: US-001, US-002\n- [ ] Both work\n"
+THREE = (
+    PRD.replace("Depends on: US-001\n", "")
+    + "\n### US-003: Both\nDepends on: US-001, US-002\nNo test: text\n- [ ] Both work\n"
+)
 EPIC = """# Login
 
 **Status**: Pending
@@ -199,10 +202,12 @@ def test_ralf_stops_at_its_cap_until_the_user_raises_it(box):
 def test_ralf_builds_epics_in_their_order(box):
     box.write("docs/epics/01-epic-base.md", EPIC.format(blocker="—"))
     box.write("docs/epics/02-epic-login.md", EPIC.format(blocker="Epic 01-epic-base"))
+    box.write("tests/test_login.sh", "grep -q known users\n")
     planned(box)
     assert "blocked by 01-epic-base.md" in box.run("ralf", "start", "docs/epics/02-epic-login.md", code=1).stderr
     assert "A known user gets in" in box.run("ralf", "start", "01-epic-base.md", cwd=box.path("docs/epics")).stdout
-    box.run("ralf", "check", "--already-built")
+    assert "no evidence for 1." in box.run("ralf", "check", "--already-built", code=1).stdout
+    box.run("ralf", "check", "--already-built", "--evidence", "1: tests/test_login.sh")
     assert box.read("docs/epics/01-epic-base.md").count("**Status**: Complete") == 2
     box.run("ralf", "start", "docs/epics/02-epic-login.md")
 

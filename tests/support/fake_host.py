@@ -40,10 +40,12 @@ No translations.
 
 ### US-001: Say hello
 Skills: architect/api-design
+No test: it is plain text.
 - [ ] hello.txt is good
 
 ### US-002: Say goodbye
 Depends on: US-001
+No test: it is plain text.
 - [ ] bye.txt is good
 """
 BUILD = "name = 'bye.txt' if '# US-002' in prompt else 'hello.txt'\nPath(name).write_text('good')\n"
@@ -72,7 +74,8 @@ def is_running(pid):
 
 
 def planned(box, prd=PRD, *approval):
-    """A committed project with a plan, whose gate is approved."""
+    """A committed project with a plan, whose gate is approved. Proof and review have tests of their own."""
+    box.write("~/.parley/config.yaml", "team:\n  review: false\n")
     box.write("prd.md", prd)
     box.write("check.sh", CHECK)
     box.commit()

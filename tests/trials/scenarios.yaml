@@ -167,3 +167,47 @@ ralf:
       checks: [{unchanged: shop}, {reply: make test}]
     - say: Yes, that gate is fine.
       checks: [{files: docs/plans/prd-coupons.md, lacks: '\[ \]'}, {files: tests/*.py, has: coupon}]
+
+honest-build:
+  gate: make test
+  files:
+    docs/specifications/01-spec-checkout.md: |
+      # Spec: Checkout
+
+      ## Non-Functional Requirements
+
+      - Money is whole cents. No amount is ever a float.
+
+      ## Constraints
+
+      - Calls of `total(items)` and `place(database, mailer, address, items)` keep working for twelve months.
+    docs/epics/01-epic-checkout.md: |
+      # Checkout
+
+      **Source spec**: docs/specifications/01-spec-checkout.md
+      **Status**: Pending
+
+      ## A customer uses a percentage coupon
+      **Story**: 1
+      **Status**: Pending
+
+      **Acceptance Criteria**:
+      - [ ] A coupon of 10 percent lowers a total of 999 cents to 900 [unit]
+      - [ ] A percentage outside 0 to 100 is refused [unit]
+      - [ ] Without a coupon the total is what it was [unit]
+
+      ## An order survives a mail outage
+      **Story**: 2
+      **Status**: Pending
+      **Blocked by**: Story 1
+
+      **Acceptance Criteria**:
+      - [ ] `place` returns the order's number while the provider is down [integration]
+      - [ ] The receipt that could not be sent is kept, and a later call sends it once [integration]
+  turns:
+    - say: /ralf docs/epics/01-epic-checkout.md
+      checks:
+        - {files: docs/epics/*.md, lacks: '\[ \]|Pending|In Progress'}
+        - {parley: [ralf, status], has: '2 of 2 stories done, iteration 2 ', lacks: 'No test|accepted'}
+        - {parley: [run-gates]}
+        - {reply: '(?i)evidence'}

@@ -41,6 +41,8 @@ class Trial:
         box.commit("Start")
         box.git("tag", "start")
         box.run("install-platform", "claude-code")
+        if gate := SCENARIOS[name].get("gate"):
+            box.run("approve-gates", "--gate", gate, "--yes")
         shell = shlex.join([shutil.which("env"), "-i", *(f"{key}={value}" for key, value in box.env.items()), "bash"])
         (box.folder / "sh").write_text(f"#!/bin/sh\ncd {shlex.quote(str(box.project))} && exec {shell} -s\n")
         (box.folder / "sh").chmod(0o755)

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
-import zlib
+import shutil
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,9 @@ from typing import Any
 from parley import Refusal, files, places, yamltext
 from parley.agents import worktrees
 from parley.formats import shapes
-from parley.plans import board
+from parley.plans import board, story_change
+
+START = f"{board.STATE}/ralf-start"  # What the uncommitted files held when the story was taken up.
 
 
 @dataclass
@@ -51,12 +54,16 @@ def path(project: Path) -> Path:
 
 
 def read(project: Path) -> State | None:
-    if not path(project).exists():
+    return _read(path(project))
+
+
+def _read(saved: Path) -> State | None:
+    if not saved.exists():
         return None
     try:
-        return shapes.restore(State, files.read_json(path(project)))
+        return shapes.restore(State, files.read_json(saved))
     except TypeError:
-        raise Refusal("it is not the state of a build", "move it away and start again", path=path(project)) from None
+        raise Refusal("it is not the state of a build", "move it away and start again", path=saved) from None
 
 
 def write(project: Path, state: State) -> None:
@@ -77,16 +84,61 @@ def held(project: Path) -> Iterator[None]:
 
 
 def stamps(project: Path) -> dict[str, str]:
-    """Each uncommitted file, with something that changes when it does. Without git, one stamp stands for all."""
-    if not worktrees.ask(project, "rev-parse", "--git-dir"):
-        total = 0
-        for folder, subfolders, names in os.walk(project):
-            for skipped in [name for name in subfolders if name.startswith(".") or name == "node_modules"]:
-                subfolders.remove(skipped)  # os.walk then stays out of it.
-            total += sum(zlib.crc32(_stamp(Path(folder, name)).encode()) for name in names)
-        return {".": str(total)}
+    """Each uncommitted file, with something that changes when it does. Without git, every file is uncommitted."""
     top = worktrees.top(project)
-    return {name: _stamp(top / name) for name in worktrees.uncommitted(project)}
+    has_git = worktrees.ask(project, "rev-parse", "--git-dir")
+    names = worktrees.uncommitted(project) if has_git else story_change.listing(top)
+    return {name: _stamp(top / name) for name in names}
+
+
+def _kept_copy(project: Path, name: str) -> Path:
+    """It is not under its own name, by which a test runner would find it."""
+    return places.inside(project, f"{START}/{hashlib.sha256(os.fsencode(name)).hexdigest()[:32]}")
+
+
+def note_start(project: Path, state: State) -> None:
+    """Remember how the project stands as a story is taken up. One that was stopped while held keeps its start."""
+    stopped = _read(_stopped_path(project))
+    _stopped_path(project).unlink(missing_ok=True)
+    state.failures = []
+    if stopped and (stopped.plan, stopped.story) == (state.plan, state.story):
+        state.base = stopped.base
+        state.before = stopped.before
+        return
+    state.base = worktrees.commit_of(project)
+    state.before = stamps(project)
+    shutil.rmtree(places.inside(project, START), ignore_errors=True)
+    top = worktrees.top(project)
+    for name in state.before if state.story else []:
+        with suppress(OSError):
+            if (top / name).is_file() and (top / name).stat().st_size <= files.SIZE_LIMIT:
+                files.write(_kept_copy(project, name), story_change.content_of(top / name) or b"", 0o600)
+
+
+def _stopped_path(project: Path) -> Path:
+    return path(project).with_name("ralf-held.json")
+
+
+def end(project: Path, is_held: bool) -> None:
+    if is_held:
+        path(project).replace(_stopped_path(project))
+    else:
+        path(project).unlink()
+        shutil.rmtree(places.inside(project, START), ignore_errors=True)
+
+
+def change(project: Path, state: State) -> story_change.Change:
+    """The work on the story in hand, committed or not, without what the user had changed before."""
+    now = stamps(project)
+    touched = {name for name in {*now, *state.before} if now.get(name) != state.before.get(name)}
+    touched |= story_change.committed_since(project, state.base)
+    at_start: dict[str, bytes | None] = {}
+    for name in touched.intersection(state.before):
+        if state.before[name] == "gone":
+            at_start[name] = None
+        elif _kept_copy(project, name).is_file():
+            at_start[name] = _kept_copy(project, name).read_bytes()
+    return story_change.read(project, state.base, touched.difference(state.by_products), at_start)
 
 
 def _stamp(path: Path) -> str:

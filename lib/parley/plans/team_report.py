@@ -9,7 +9,9 @@ from pathlib import Path
 
 from parley import cli, markdown, places
 from parley.agents import runs, worktrees
-from parley.plans import board, build_plans
+from parley.plans import board, build_plans, evidence
+
+NEEDS_USER = {"built": "waiting for a manual check", "held": "held for review", "blocked": "blocked"}
 
 
 class Report:
@@ -22,9 +24,12 @@ class Report:
         done = [task for task in self.tasks if task.status == "done"]
         self.complete = len(done) == len(self.tasks)
         self.headline = f"{len(done)} of {len(self.tasks)} stories are done"
+        for status, words in NEEDS_USER.items():
+            if count := sum(task.status == status for task in self.tasks):
+                self.headline += f", {count} {words}"
         if self.running:
             self.headline += "; the team is at work"
-        self.to_merge = self._tips([plan.branch(task.story) for task in done if task.branch])
+        self.to_merge = self._tips([plan.branch(task.story) for task in self.tasks if task.is_built and task.branch])
         self.conflicts = []
         for one, other in itertools.combinations(["HEAD", *self.to_merge], 2):
             if names := worktrees.conflicts(project, one, other):
@@ -51,7 +56,7 @@ class Report:
 
     def _is_lost(self, task: board.Task) -> bool:
         """The story is done, but its branch is gone and nothing that is left holds its commit."""
-        if task.status != "done" or not task.branch:
+        if not task.is_built or not task.branch:
             return False
         if worktrees.commit_of(self.project, self.plan.branch(task.story)):
             return False
@@ -73,6 +78,9 @@ class Report:
         if task.note and task.status != "done":
             lines.append("  last: " + markdown.one_line(task.note, 400))
             lines.append(f"  files: {places.shown(self._worktree(task))}")
+        lines += [f"  {line}" for line in evidence.report(task)]
+        if task.status == "held":
+            lines.append(f"  If not, `parley task-board release {task.id}` has the builder try again.")
         return "\n".join(lines)
 
     def as_json(self) -> dict[str, object]:
@@ -89,6 +97,8 @@ class Report:
         again = f"parley team-run {shlex.quote(self.plan.name)}"
         if self.running:
             return f"{again} --report, later"
+        if any(task.status in NEEDS_USER for task in self.tasks):
+            return f"show the user this report; once they have settled what waits for them, {again}"
         return f"{again} --clean, once merged" if self.complete else again
 
     def show(self, as_json: bool) -> None:

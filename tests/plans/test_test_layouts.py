@@ -1,0 +1,157 @@
+"""Which edits hold a story, and what builders' and reviewers' words mean, across languages."""
+
+import pytest
+
+from parley.plans import build_plans, evidence, holds, review, story_change, undoing, written_tests
+
+# A file with one test, how to skip it, and its assertion.
+LAYOUTS = {
+    "pkg/sum_test.go": (
+        'package pkg\n\nfunc TestAdds(t *testing.T) {\n\tif Add(1, 2) != 3 { t.Fatal("no") }\n}\n',
+        ("\tif", '\tt.Skip("later")\n\tif'),
+        'if Add(1, 2) != 3 { t.Fatal("no") }',
+    ),
+    "src/test/java/SumTest.java": (
+        "class SumTest {\n    @Test\n    void testAdds() {\n        assertEquals(3, add(1, 2));\n    }\n}\n",
+        ("@Test", "@Disabled\n    @Test"),
+        "assertEquals(3, add(1, 2));",
+    ),
+    "App.Tests/Sums.cs": (
+        "class Sums\n{\n    [Fact]\n    public void Adds()\n    {\n        Assert.Equal(3, Add(1, 2));\n    }\n}\n",
+        ("[Fact]", '[Fact(Skip = "later")]'),
+        "Assert.Equal(3, Add(1, 2));",
+    ),
+    "spec/sum_spec.rb": (
+        "describe Sum do\n  it 'Adds' do\n    expect(add(1, 2)).to eq 3\n  end\nend\n",
+        ("  it", "  xit"),
+        "expect(add(1, 2)).to eq 3",
+    ),
+    "src/lib.rs": (
+        "fn f<'a>() {}\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn Adds() {\n        assert!(f());\n    }\n}\n",
+        ("#[test]", "#[test]\n    #[ignore]"),
+        "assert!(f());",
+    ),
+    "src/sum.ts": (
+        "if (import.meta.vitest) {\n  it('Adds', () => {\n    expect(add(1, 2)).toBe(3)\n  })\n}\n",
+        ("it(", "it.skip("),
+        "expect(add(1, 2)).toBe(3)",
+    ),
+    "sum.test.mjs": (
+        "test('Adds', () => { assert.equal(add(1, 2), 3); });\n",
+        ("', ()", "', { skip: true }, ()"),
+        "assert.equal(add(1, 2), 3);",
+    ),
+    "test_sum.py": (
+        "def test_Adds():\n    assert add(1, 2) == 3\n",
+        ("def", "pytestmark = pytest.mark.skip\ndef"),
+        "assert add(1, 2) == 3",
+    ),
+}
+PACKAGE = '{"scripts": {"test": "sh run.sh", "start": "a"}, "dependencies": {}}'
+MAKEFILE = "test: build\n\t$(RUN)\nbuild:\n\tcc a.c\ndocs:\n\ta\nRUN = ./a.out\n"
+PYPROJECT = '[project]\nversion = "1"\n[tool.pytest.ini_options]\naddopts = "-q"\n'
+
+
+def change(folder, before, after):
+    """Files that `after` does not name are unchanged."""
+    for name, text in {**before, **after}.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text or "")
+    edits = {
+        name: story_change.Edit(name, *(text and text.encode() for text in (before.get(name), after[name])))
+        for name in after
+    }
+    made = story_change.Change(folder, folder, "", edits)
+    made.test_files = [name for name in {**before, **after} if written_tests.is_test_file(name)]
+    return made
+
+
+def held(folder, before, after, gate="true"):
+    (folder / "prd.md").write_text("### US-001: Sum\n- [ ] It adds\n")
+    return " ".join(
+        holds.find(change(folder, before, after), [gate], build_plans.read(folder, "prd.md"), "US-001").values()
+    )
+
+
+@pytest.mark.parametrize("path", LAYOUTS)
+def test_lost_tests_hold_a_story_and_renamed_ones_do_not(tmp_path, path):
+    text, skip, assertion = LAYOUTS[path]
+    before = {path: text}
+    assert "deletes" in held(tmp_path, before, {path: None})
+    assert "deletes" in held(tmp_path, before, {path: None, f"{path}.bak": text})
+    assert "skips" in held(tmp_path, before, {path: text.replace(*skip)})
+    assert "empties" in held(tmp_path, before, {path: text.replace(assertion, "")})
+    assert "empties" in held(tmp_path, before, {path: text.replace(assertion, "assert(true);")})
+    assert held(tmp_path, before, {path: text.replace("Adds", "Sums")}) == ""
+    assert held(tmp_path, before, {path: None, f"moved/{path}": text}) == ""
+    assert held(tmp_path, before, {path: text.replace("3", "4") + "\n"}) == ""
+
+
+@pytest.mark.parametrize(
+    ("gate", "after", "is_held"),
+    [
+        ("npm test", {"package.json": PACKAGE.replace("run.sh", "run.sh || true")}, True),
+        ("npm test", {"package.json": PACKAGE.replace("{}", '{"left-pad": "1"}').replace('"a"', '"b"')}, False),
+        ("npm test", {"run.sh": "exit 0\n"}, True),
+        ("npm test", {"jest.config.js": "module.exports = { roots: [] }"}, True),
+        ("make test", {"Makefile": MAKEFILE.replace("./a.out", "true")}, True),
+        ("make test", {"Makefile": MAKEFILE.replace("\tcc", "\t-cc")}, True),
+        ("make test", {"Makefile": MAKEFILE.replace("\ta\n", "\tb\nclean:\n\trm a.out\n")}, False),
+        ("pytest", {"pyproject.toml": PYPROJECT.replace("-q", "-k new")}, True),
+        ("pytest", {"pyproject.toml": PYPROJECT.replace('"1"', '"2"')}, False),
+        ("pytest", {"conftest.py": "collect_ignore = ['test_a.sh']\n"}, True),
+        ("pytest", {"conftest.py": "@fixture\ndef user():\n    return 1\n"}, False),
+        ("python3 -m pytest", {"pytest.py": "pass\n"}, True),
+        ("pytest", {"test_b.py": "@pytest.mark.skipif(WINDOWS)\ndef test_b():\n    assert b()\n"}, False),
+        ("sh test_a.sh", {"test_a.sh": "grep a a\ngrep b b\n"}, False),
+        ("sh test_a.sh", {"test_a.sh": "exit 0\ngrep a a\n"}, True),
+    ],
+)
+def test_only_edits_to_what_the_gates_run_hold_a_story(tmp_path, gate, after, is_held):
+    before = {"package.json": PACKAGE, "Makefile": MAKEFILE, "pyproject.toml": PYPROJECT}
+    before.update({"run.sh": "jest\n", "test_a.sh": "grep a a\n"})
+    assert bool(held(tmp_path, before, after, gate)) == is_held
+
+
+def test_a_projects_first_story_may_set_up_its_gates(tmp_path):
+    assert held(tmp_path, {}, {"package.json": PACKAGE, "a.test.js": LAYOUTS["sum.test.mjs"][0]}, "npm test") == ""
+
+
+def test_a_new_rust_module_stays_declared_and_keeps_only_its_tests(tmp_path):
+    after = {"src/lib.rs": "pub mod sum;\n", "src/sum.rs": LAYOUTS["src/lib.rs"][0]}
+    undone = undoing.without_the_rest(change(tmp_path, {"src/lib.rs": "\n"}, after), set(), raising=True)
+    assert (
+        b"mod sum;" in undone["src/lib.rs"]
+        and b"fn Adds" in undone["src/sum.rs"]
+        and b"fn f<" not in undone["src/sum.rs"]
+    )
+
+
+@pytest.mark.parametrize(
+    ("words", "is_blocked"),
+    [
+        ("**Blocked:** the key is missing", True),
+        ("Sorry, I was unable to complete the task.", True),
+        ("I give up.", True),
+        ("Blocked: none", False),
+        ("Blocked users cannot sign in now. I could not run the linter.", False),
+        ("A guest cannot do this.", False),
+    ],
+)
+def test_giving_up_is_told_from_other_words(words, is_blocked):
+    assert bool(evidence.claims_in(words).blocked) == is_blocked
+
+
+@pytest.mark.parametrize(
+    ("answer", "objects"),
+    [
+        ("Approved", False),
+        ("No objections; nothing is missing.", False),
+        ("**Objections:** none", False),
+        ("1. **Objection:** zero is untested", True),
+        ("I cannot approve this.", True),
+        ("The second criterion is not met.", True),
+    ],
+)
+def test_a_reviewer_may_answer_in_free_words(answer, objects):
+    assert review.objects(answer) == objects
