@@ -1,7 +1,9 @@
 """Who is seated, and with which skills."""
 
+import json
+
 import fake_host
-from council_script import Council, ratings
+from council_script import PRD, Council, answer, ratings
 
 
 def assembled(box, idea, lines, mode="--audit"):
@@ -30,6 +32,21 @@ def test_a_library_without_a_database_gets_no_schema_design(box):
     assert seats["architect"]["skills"] == ["architect/codebase-context"]
 
 
+def test_keywords_come_from_the_files_that_the_idea_names(box):
+    box.write("docs/our plan.md", "Keep consent under GDPR.".encode("utf-16"))
+    box.write(".claude/plans/next.md", "Prove it in TLA+.")
+    box.write("~/outside.md", "An LLM.")
+    _, scores = assembled(box, "Build `docs/our plan.md`, .claude/plans/next.md and ../outside.md.", [])
+    assert "gdpr" in scores["guardian"]["keywords"] and "tla+" in scores["prover"]["keywords"]
+    assert not scores["oracle"]["keywords"]
+
+
+def test_an_unknown_skill_is_asked_for_again(box):
+    council = Council(box, "--quick").until("assembly")
+    assert "api-design" in council.submit("assembly", "architect: 4 shape [skills: magic]", code=1).stderr
+    council.submit("assembly", "architect: 4 shape [skills: api-design]")
+
+
 def test_the_conductor_picks_skills(box):
     lines = [
         "architect: 4 shape [skills: API design]",
@@ -50,3 +67,31 @@ def test_wrong_seats_cost_no_call(box):
     box.run("council-start", "Sync")
     assert "not on the roster" in box.run("council-run", "--resume", "--seats=nobody", code=1).stderr
     assert not fake_host.calls(box)
+
+
+def test_a_review_from_the_shell_takes_its_path_and_seats_and_can_end_in_stories(box):
+    finding = "## Findings\n### high: No lock\n- At: src/app.py:1 `x = 1`\n\nFix: Lock it.\n## Not read\nNothing"
+    answers = {
+        "assembly": ratings(),
+        "inspect": finding,
+        "refute": "## Verdicts\n### F1: stands\nIt does.\n### F2: stands\nIt does.",
+        "report": "## Dispositions\n- mend: F1",
+        "audit": answer("audit"),
+        "observations": "None",
+        "prd": PRD,
+    }
+    box.write("~/answers.json", json.dumps(answers))
+    box.write("src/app.py", "x = 1\n")
+    box.write("src/plan.md", "Change x.\n")
+    box.write("other.py", "y = 1\n")
+    reply = 'json.loads((home / "answers.json").read_text())[run["call"].partition("/")[0].partition("-")[0]]'
+    fake_host.install(box, f"answer = {reply}\n")
+    done = box.run("council-run", "--review", "plan.md", "--seats=Cipher", "--stories", "--json", cwd=box.path("src"))
+    result = json.loads(done.stdout)
+    assert [call["call"] for call in fake_host.calls(box)] == ["assembly", "inspect-cipher", "report", "prd"]
+    assert "No lock" in box.read(f"{result['folder']}/report.md") and result["prd"]
+    assert "one plain request" in done.stderr and "No lock" in done.stderr
+
+    audit = box.json("council-run", "--audit", "app.py", cwd=box.path("src"))
+    zones = json.loads(box.read(f"{audit['folder']}/state.json"))["zones"]
+    assert [zone["files"] for zone in zones] == [["src/app.py"]]

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from parley.council import division
+from parley.council import division, targets
 from sandbox import ROOT
 
 PROBE = """
@@ -23,8 +23,6 @@ for typed in sys.argv[1:]:
         found.append(str(refusal))
         continue
     parts = division.for_target(places.project(), target, target.seats)
-    if target.is_divided and target.changes:
-        assert parts == division.share_out(target.text, target.seats)
     parts = [{**dataclasses.asdict(part.zone), "diff": part.diff} for part in parts]
     found.append({**dataclasses.asdict(target), "summary": target.summary, "parts": parts})
 print(json.dumps(found))
@@ -149,7 +147,7 @@ def test_a_large_change_is_itself_shared_out(box):
 @pytest.mark.parametrize("count", [1, 3, 7])
 @given(st.dictionaries(st.from_regex(r"([abc]/){0,3}[d-h]\.py", fullmatch=True), st.integers(0, 300), min_size=1))
 def test_every_file_is_in_one_part_and_no_part_is_empty(count, sizes):
-    diff = "\n\n".join(f"=== {name}" + "\n    1 +x" * lines for name, lines in sizes.items())
-    zones = [part.zone for part in division.share_out(diff, count)]
+    folder = targets.Target("folder", "the whole project", "", list(sizes), sum(sizes.values()), count, sizes=sizes)
+    zones = [part.zone for part in division.for_target(ROOT, folder, count)]
     assert sorted(name for zone in zones for name in zone.files) == sorted(sizes)
     assert len(zones) == min(count, len(sizes)) and all(zone.files and zone.name for zone in zones)

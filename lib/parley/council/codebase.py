@@ -115,7 +115,7 @@ def under(project: Path, paths: Sequence[str]) -> list[str]:
         place = locate(project, typed)
         if place is None:
             raise Refusal(f"there is no file or folder {typed!r}", f"name a path in {project}")
-        found = [place] if place in source_files(project) else in_folder(project, place)
+        found = [place] if os.path.isfile(project / place) else in_folder(project, place)
         if not found:
             raise Refusal(f"{typed} holds no source files", "name code that git does not ignore")
         names.update(found)

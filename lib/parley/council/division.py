@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import chain, groupby
@@ -49,23 +48,11 @@ def for_target(project: Path, target: targets.Target, count: int) -> list[Part]:
     if not target.is_divided:
         return [Part(zone) for zone in divide(project, target.text, target.files, count)]
     top = target.title if target.kind == "folder" and target.title.endswith("/") else ""
-    return _share_files(top, target.sizes, target.changes, count)
-
-
-def share_out(diff: str, count: int) -> list[Part]:
-    """A stored diff divided anew, as when the seats have changed."""
-    texts = [f"=== {text}" for text in re.split(r"(?:\A|\n\n)=== ", diff)[1:]]
-    changes = {text.partition("\n")[0].removeprefix("=== "): text for text in texts}
-    sizes = {name: len(re.findall(r"(?m)^[ \d]{5,} [-+]", text)) for name, text in changes.items()}
-    return _share_files("", sizes, changes, count)
-
-
-def _share_files(top: str, sizes: dict[str, int], changes: dict[str, str], count: int) -> list[Part]:
-    loads = {name: 1 + targets.reading_cost(name, lines) for name, lines in sorted(sizes.items())}
+    loads = {name: 1 + targets.reading_cost(name, lines) for name, lines in sorted(target.sizes.items())}
     parts = []
     for share in _shares(loads, count):
         zone = Zone(_label(_cover(top, list(loads), set(share))), len(share), share)
-        parts.append(Part(zone, "\n\n".join(changes[name] for name in share if name in changes)))
+        parts.append(Part(zone, "\n\n".join(target.changes[name] for name in share if name in target.changes)))
     return parts
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import heapq
 import math
 import re
 import string
@@ -18,7 +19,6 @@ PLAIN_WORD, LEADING_WORD = 0.03, 0.3  # Beside a name from the code.
 IN_PATH = 0.6  # The least that any term counts for in a file's path.
 COMMON = 0.2  # A term that this share of the files holds tells them apart no longer.
 ORDINARY_FILE = 300  # Lines. A longer file holds more terms by chance.
-CANDIDATES = 200  # The best files, among which a list is made.
 _PUNCTUATION = string.punctuation.replace("_", "").encode()
 _TO_SPACES = bytes.maketrans(_PUNCTUATION, b" " * len(_PUNCTUATION))
 
@@ -75,14 +75,14 @@ def matches(project: Path, text: str, named: Sequence[str]) -> dict[str, Match]:
 
 def ranked(found: dict[str, Match], names: Sequence[str]) -> Iterator[str]:
     """The best first. A term counts for less each time it is met, so that one topic cannot fill the list."""
-    waiting = sorted((name for name in names if found[name].terms), key=lambda name: -found[name].score)[:CANDIDATES]
+    waiting = sorted((-found[name].score, name) for name in names if found[name].terms)
     met: Counter[bytes] = Counter()
-
-    def news(name: str) -> float:
-        return sum(worth / (1 + met[term]) for term, worth in found[name].terms.items())
-
     while waiting:
-        best = max(waiting, key=news)
-        waiting.remove(best)
-        met.update(found[best].terms.keys())
-        yield best
+        _, name = heapq.heappop(waiting)
+        news = sum(worth / (1 + met[term]) for term, worth in found[name].terms.items())
+        # Worth only falls, so a file that still beats the others' old worth is the best.
+        if waiting and (-news, name) > waiting[0]:
+            heapq.heappush(waiting, (-news, name))
+        else:
+            met.update(found[name].terms.keys())
+            yield name

@@ -14,6 +14,8 @@ from parley.agents import crew, runs, worktrees
 from parley.council.shell_calls import ModelCaller, Step
 from parley.plans import gates
 
+FIRST_SEATED = ("review-assembly", "inspect")  # The first step with seats, in a council and in a review.
+
 
 def _read_answers(path: Path) -> list[str]:
     """The answers to each round of the interview. A line of hyphens ends a round."""
@@ -76,10 +78,6 @@ class Driver:
         self.submit(step, "--from=-" if text else "--choice=enough", stdin=text)
 
     def review(self, step: Step, first: bool) -> None:
-        if step["step"] == "review-assembly" and self.args.seats:
-            seats, self.args.seats = self.args.seats, None
-            crew.ask(self.project, "council-assemble", step["session"], f"--seats={seats}")
-            return
         self.say(step["text"])
         choice = step["default"]
         if not choice and first and "retry" in step["choices"]:
@@ -90,7 +88,7 @@ class Driver:
             self.converse(step)
         elif choice:
             self.say(f"Taking the default: {choice}.")
-            self.submit(step, f"--choice={choice}")
+            self.submit(step, f"--choice={choice}", "--unasked")
         else:
             raise Refusal(f"{step['step']} needs your decision ({', '.join(step['choices'])})")
 
@@ -144,9 +142,22 @@ class Driver:
         if not self.script("team-run", step["prd"], *options):
             raise Refusal("some stories are not done")
 
+    def wants_stories(self, step: Step) -> bool:
+        return bool(self.args.stories) and "stories" in step["choices"]
+
+    def change_seats(self, step: Step) -> None:
+        seats, self.args.seats = self.args.seats, None
+        if set(seats.split(",")) != set(step["seats"]):
+            crew.ask(self.project, "council-assemble", step["session"], f"--seats={seats}")
+
     def take(self, step: Step, first: bool) -> None:
+        if self.args.seats and step["step"] in FIRST_SEATED:
+            self.change_seats(step)
+            return
         self.say(f"\n== {step['label']}: {step['step']}")
-        if step["calls"]:
+        if self.wants_stories(step):
+            self.submit(step, "--choice=stories")
+        elif step["calls"]:
             if step["text"]:
                 self.say(step["text"])
             self.caller.make_calls(step)
@@ -162,6 +173,8 @@ class Driver:
         for name in ("host", "action", "seats", "jobs", "timeout"):
             if value := getattr(self.args, name):
                 words.append(f"--{name}={value}")
+        if self.args.stories:
+            words.append("--stories")
         if self.answers and step["phase"] == "interview":
             words += ["--answers", str(self.args.answers)]
         return shlex.join(words)
