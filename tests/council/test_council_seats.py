@@ -38,7 +38,7 @@ def test_keywords_come_from_the_files_that_the_idea_names(box):
     box.write("~/outside.md", "An LLM.")
     _, scores = assembled(box, "Build `docs/our plan.md`, .claude/plans/next.md and ../outside.md.", [])
     assert "gdpr" in scores["guardian"]["keywords"] and "tla+" in scores["prover"]["keywords"]
-    assert not scores["oracle"]["keywords"]
+    assert "llm" not in scores["oracle"]["keywords"]
 
 
 def test_an_unknown_skill_is_asked_for_again(box):

@@ -27,7 +27,7 @@ def room(box):
 
 
 def logged(box):
-    return sorted((each["title"], each["status"], each["source"]) for each in box.json("find-decisions", "--all"))
+    return sorted((each["title"], each["status"], each["source"]) for each in box.json("find-decisions"))
 
 
 def test_it_starts_from_the_outline_and_each_decision_is_logged_once_in_the_discussion(room, box):
