@@ -288,3 +288,15 @@ def test_a_pull_in_another_checkout_is_noticed(box):
     assert "0001-x.md" in ask(box, "redraw the logo")
     adr(box, "~/org/docs/adr/0002-x.md", "Never use Redis")
     assert '[from "org"] "Never use Redis"' in ask(box, "redis")
+
+
+def test_in_a_large_repository_a_new_decision_is_added_before_the_log_is_linked(box):
+    mail(box)
+    for number in range(2001):
+        box.path(f"src/part{number}").mkdir(parents=True)
+    box.run("deliver-decisions", "--refresh")
+    added = adr(box, "docs/adr/0002-x.md", "Never use Zookeeper")
+    assert added in ask(box, "add zookeeper")
+    box.run("deliver-decisions", "--refresh")
+    successor = adr(box, "docs/adr/0003-x.md", "Redis after all", "**Supersedes**: ADR 1")
+    assert re.findall(r"docs/adr/\S+", ask(box, "redis and zookeeper", session_id="b")) == [successor, added]

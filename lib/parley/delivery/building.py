@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from parley import Refusal, files, places, settings
-from parley.decisions import index, scope
+from parley.decisions import index, prose, scope
 from parley.decisions.entries import LoggedDecision
 from parley.decisions.sources import Discovery
 from parley.delivery import memory, relevance, store, watching
@@ -25,6 +25,7 @@ SETTING = "delivery.enabled"
 MOST_FILES_TO_WAIT_FOR = 600  # About a second and a half of reading.
 MOST_CARDS_TO_WAIT_FOR = 1500
 LARGE = 2000  # Records or folders. From here a refresh is too slow to wait for on a mere suspicion.
+MOST_FILES_TO_ADD = 50
 MOST_MENTIONS = 200
 QUICK_SURVEY = 0.4  # Processor seconds. A slower look for stale decisions runs behind the turn.
 ADD_WORDS = "INSERT INTO words (rowid, title, names, gist, body, about, touches) VALUES (?, ?, ?, ?, ?, ?, ?)"
@@ -81,7 +82,10 @@ def refresh(project: Path, on_long_work: Callable[[], None], on_ready: Callable[
 
     with files.locked(folder):
         try:
-            facts = _refresh(project, on_many_records)
+            facts = _refresh(project, on_many_records, may_only_add=True)
+            if not facts["log_version"]:
+                on_ready()
+                facts = _refresh(project, on_many_records)
         except sqlite3.DatabaseError:
             store.database_path(project).unlink(missing_ok=True)
             facts = _refresh(project, on_many_records)
@@ -103,7 +107,7 @@ def _prune_projects() -> None:
             shutil.rmtree(checked.parent, ignore_errors=True)
 
 
-def _refresh(project: Path, on_long_work: Callable[[], None]) -> dict[str, Any]:
+def _refresh(project: Path, on_long_work: Callable[[], None], may_only_add: bool = False) -> dict[str, Any]:
     root, looked = places.repository(project), watching.now(project)
     enabled = is_enabled(project)
     discovery = Discovery(root) if enabled else None
@@ -116,7 +120,15 @@ def _refresh(project: Path, on_long_work: Callable[[], None]) -> dict[str, Any]:
         database.executescript(store.SCHEMA)
         database.execute("PRAGMA cache_spill = OFF")  # Readers are then kept out only while it commits.
         database.execute("BEGIN IMMEDIATE")
-        if facts.get("log_version") != log_version:
+        is_changed = facts.get("log_version") != log_version
+        is_hurried = is_changed and may_only_add and facts.get("is_large")
+        if is_hurried and discovery and (added := _plain_additions(database, discovery, stamps, facts["looked"])):
+            _update_cards(database, Difference([], [(each, each.text) for each in added], []), stamps)
+            numbers = dict(database.execute("SELECT key, id FROM cards"))
+            facts["size"] += len(added)
+            facts["with_rules"] += [numbers[each.key] for each in added if each.forbids]
+            log_version = ""  # The full comparison is still owed.
+        elif is_changed:
             difference = _difference(database, discovery, stamps, on_long_work)
             _update_cards(database, difference, stamps)
             facts.update(_summary(database, difference.log, stamps))
@@ -135,6 +147,25 @@ def _refresh(project: Path, on_long_work: Callable[[], None]) -> dict[str, Any]:
 def _is_delivered(decision: LoggedDecision) -> bool:
     """An exported ADR would repeat its original."""
     return decision.in_force and not decision.exported_from
+
+
+def _plain_additions(
+    database: sqlite3.Connection, discovery: Discovery, stamps: dict[str, int], since: int
+) -> list[LoggedDecision]:
+    """The decisions just recorded, if no other changed and they replace none. Linking a huge log takes seconds."""
+    from parley.decisions import readers
+
+    changed = {path for path, stamp in stamps.items() if stamp >= since}
+    if len(changed) > MOST_FILES_TO_ADD:
+        return []
+    holders = [holder for holder in discovery.records if not changed.isdisjoint(holder.files)]
+    entries = [entry for holder in holders for entry in readers.read(discovery.project, holder).entries]
+    news = [entry for entry in entries if entry.path in changed and not entry.only_in_outline]
+    for entry in news:
+        is_known = database.execute("SELECT 1 FROM cards WHERE key = ?", (entry.key,)).fetchone()
+        if is_known or entry.supersedes or entry.superseded_by:
+            return []
+    return [entry._replace(choice=prose.gist(entry.choice)) for entry in news if _is_delivered(entry)]
 
 
 def _difference(

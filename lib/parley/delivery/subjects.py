@@ -36,6 +36,7 @@ COMMON = """
 """
 
 
+@cache
 def stem(word: str) -> str:
     """Rough, but the same for a table's word and a request's."""
     if len(word) > 4 and word.endswith("ies"):
