@@ -1,10 +1,9 @@
-import os
 import re
 
 import pytest
 
 import showcase
-from browser import DOWN, ENTER, ESCAPE, TAB, Browser, programs
+from browser import DOWN, ENTER, ESCAPE, TAB
 from parley.site import safe_html
 from records import NYGARD, decision, one_of_each, outline
 from sandbox import Sandbox
@@ -16,15 +15,6 @@ LINKS = "[one](javascript:window.ran=1) [two](JaVa&#115;cript:x) <vbscript:x> [3
 
 def build(box, *args):
     return box.path(box.run("build-site", *args).stdout.splitlines()[0])
-
-
-@pytest.fixture(scope="module")
-def browser(tmp_path_factory):
-    if not programs():
-        assert not os.environ.get("CI"), "CI must have chromium and chromedriver"
-        pytest.skip("install chromium and chromedriver to test the page")
-    with Browser(tmp_path_factory.mktemp("browser")) as started:
-        yield started
 
 
 @pytest.fixture(scope="module")
@@ -99,7 +89,7 @@ def test_search_by_keyboard(page):
     assert page.visible(".title") == ["ADR 1 Keep rides in Postgres"]
     page.press(ESCAPE + "为什么缓存")
     assert page.visible(".title") == ["D1 在手机上缓存地图"]
-    page.press("zebra")
+    page.press(ESCAPE + "zebra")
     assert page.visible(".card") == []
     page.click("#none button")
     assert len(page.visible(".title")) == 6
@@ -108,7 +98,7 @@ def test_search_by_keyboard(page):
 def test_filters_and_records_by_keyboard(page):
     page.press(TAB * 3 + DOWN * 2)
     assert page.visible(".title") == [HOUR]
-    page.press(TAB * 2 + ENTER)
+    page.press(TAB * 4 + ENTER)
     assert "D01-hourly.md" in page.visible(".path")[0]
     page.click('label:has([value="open"])')
     assert page.visible(".item") == ["Who pays when a dock fails to register a return?"]
@@ -126,7 +116,16 @@ def test_a_chain_leads_to_a_decision_that_the_filter_hid(page, url):
     assert page.visible("details[open] .title") == [HOUR]
 
 
+def test_a_council_shows_its_findings(page):
+    claim = "F1 A lock with a flat battery forgets the time"
+    assert page.visible(".finding summary") == [f"high {claim} to mend"]
+    page.press("/battery" + ENTER)
+    assert page.visible(".claim") == [claim]
+    assert page.visible(".finding .fact") == ["Raised by Skeptic"]
+
+
 def test_a_council_shows_votes_positions_and_dissent(page):
+    assert page.visible(".uncounted") == []
     assert page.visible(".votes td") == ["1", "2", "2", "1"]
     assert page.visible(".seat > h4") == ["Architect A", "Advocate B → A", "Skeptic B"]
     assert page.visible(".moved") == ["Changed by Passes can be fetched in advance."]

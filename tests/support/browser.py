@@ -88,6 +88,15 @@ class Browser:
         strokes = [{"type": kind, "value": key} for key in keys for kind in ("keyDown", "keyUp")]
         self.post("/actions", actions=[{"type": "key", "id": "keyboard", "actions": strokes}])
 
+    def settle(self):
+        """Wait for the frames in which the page finds its place."""
+        frames = "(function next(left, done) { left ? requestAnimationFrame(() => next(left - 1, done)) : done() })"
+        self.post("/execute/async", script=f"{frames}(6, arguments[0])", args=[])
+
+    def back(self):
+        self.post("/back")
+        self.settle()
+
     def complaints(self):
         """Script errors, and whatever the page's policy had to block, since the last call."""
         return [entry["message"] for entry in self.post("/se/log", type="browser")]

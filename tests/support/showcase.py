@@ -1,6 +1,6 @@
 """A made-up bike-hire service whose log has one of everything. Run it to retake the picture in the docs:
 
-.venv/bin/python tests/showcase.py docs/decision-log.png
+.venv/bin/python tests/support/showcase.py docs/decision-log.png
 """
 
 import re
@@ -33,6 +33,8 @@ Passes last an hour at most.
 | Decision | Choice | Reason | Rejected |
 |---|---|---|---|
 | Authority | Short-lived signed passes, checked by the lock | It needs no new hardware | A modem in every dock |
+## Dispositions
+- mend: F1
 """
 SEATS = {
     "architect": ("A", "A", "The lock already holds our public key. A pass is one more message.", ""),
@@ -42,6 +44,15 @@ SEATS = {
 DISSENT = (
     "We cannot revoke a pass that the lock checks alone. Keep them under an hour, and revisit after the first theft."
 )
+FINDING = """
+
+## Findings
+
+### high: A lock with a flat battery forgets the time
+It then accepts a pass that has run out.
+
+Fix: Let each pass move the lock's clock forward.
+"""
 
 
 def answer(call, member):
@@ -52,8 +63,9 @@ def answer(call, member):
     if member not in SEATS:
         return {"questions": "- Where is there no signal?", "brief": BRIEF, "design": DESIGN}[kind]
     first, final, position, moved = SEATS[member]
+    findings = FINDING if member == "skeptic" else ""
     return {
-        "position": f"Vote: {first}\n\n## Position\n{position}\n\n## Evidence\nThe lock's data sheet.",
+        "position": f"Vote: {first}\n\n## Position\n{position}\n\n## Evidence\nThe lock's data sheet.{findings}",
         "challenge": "Stance: Maintain\n\n## Challenge\nWhat does it cost to be wrong?",
         "converge": f"Vote: {final}\nChanged by: {moved}\n\n## Position\n{DISSENT if final == 'B' else position}",
     }[kind]
@@ -89,7 +101,8 @@ def build(box):
         "Most rides last eleven minutes, so an hourly price put off the people we most want.\n\n"
         "## Rejected\n\n- Subscriptions only: visitors ride once\n\n## Notes\n\nThe [old price](../../../../"
         f"{old}) stays in `billing/tariff.py` for open invoices.",
-        head=f"**Supersedes**: [D01](../../../../{old})",
+        head=f"**Supersedes**: [D01](../../../../{old})\n**Applies To**: `billing/**`\n**Forbids**: `per_hour`\n"
+        "**Revisit**: 2026-06-01\n**Decided By**: Pricing team",
         folder=billing,
     )
     box.write(
@@ -101,6 +114,7 @@ def build(box):
         "# 1. Keep rides in Postgres\n\nDate: 2026-01-12\n\n## Status\n\nAccepted\n\n"
         "## Decision\n\nOne database, with retries in the client.\n",
     )
+    box.write("billing/tariff.py", "per_minute = 15\n")
     hold_council(box)
 
 
@@ -110,5 +124,5 @@ if __name__ == "__main__":
         build(box)
         page = box.path(box.run("build-site", "--title", "Freewheel").stdout.splitlines()[0])
         with Browser(box.folder) as browser:
-            browser.open(page.as_uri(), width=1280, height=1000, scale=1.5)
+            browser.open(page.as_uri(), width=1280, height=1130)
             Path(sys.argv[1]).write_bytes(browser.screenshot())

@@ -1,4 +1,4 @@
-"""A council on the decision page: the votes before and after, the positions side by side, and the dissent."""
+"""A council on the decision page: the votes before and after, the positions side by side, dissent and findings."""
 
 from __future__ import annotations
 
@@ -6,19 +6,29 @@ from collections.abc import Callable, Iterator
 from html import escape
 
 from parley import markdown
-from parley.council.summary import Member, Summary
+from parley.council.summary import Finding, Member, Summary
 from parley.decisions import prose
 
 Render = Callable[[str], str]
 
+FIRST_SECTIONS = ("Position", "Core Recommendation")
+FINAL_SECTIONS = ("Position", "Revised Recommendation", "Final Recommendation", "Final Position")
+DISPOSITIONS = {"mend": "to mend", "accept": "risk accepted", "refute": "refuted"}
 
-def render(council: Summary, as_html: Render) -> str:
-    parts = [f'<p class="question">{escape(council.question)}</p>'] if council.question else []
+
+def render(council: Summary, anchor: str, heading: str, as_html: Render) -> str:
+    """`heading` is what the card already says of the idea."""
+    is_idea_cut = markdown.key(council.idea) != markdown.key(heading)
+    parts = [f'<div class="question">{as_html(council.idea)}</div>'] if is_idea_cut else []
+    if council.question:
+        parts.append(f'<p class="question">{escape(council.question)}</p>')
     if council.votes_before or council.votes_after:
         parts.append(
             '<table class="votes"><thead><tr><th scope="col">Option</th><th scope="col">First vote</th>'
             f'<th scope="col">Final vote</th></tr></thead><tbody>{"".join(_votes(council))}</tbody></table>'
         )
+    elif any(member.position or member.final for member in council.members):
+        parts.append('<p class="uncounted">No votes were counted in this session.</p>')
     if council.decision:
         by = f"<small>Decided by {escape(council.decided_by)}</small>"
         parts.append(f'<p class="outcome"><b>Outcome</b> {escape(council.decision)} {by}</p>')
@@ -31,7 +41,29 @@ def render(council: Summary, as_html: Render) -> str:
         for member in council.members
         if member.dissent
     )
-    return f'<section class="item council" data-show="record">{"".join(parts)}</section>' if parts else ""
+    html = "\n".join(parts)
+    session = f'<section class="item council" id="{anchor}-council">{html}</section>' if parts else ""
+    findings = "\n".join(_finding(finding, anchor, as_html) for finding in council.findings)
+    return f'{session}<section class="findings"><h4>Findings</h4>{findings}</section>' if findings else session
+
+
+def _finding(finding: Finding, anchor: str, as_html: Render) -> str:
+    outcome = "waived" if finding.waived else DISPOSITIONS.get(finding.disposition, "")
+    standing = ", ".join(filter(None, ["blocker" if finding.blocker else "", outcome]))
+    parts = [
+        f'<summary><span class="severity">{escape(finding.severity)}</span> <span class="claim">'
+        f'<span class="label">{escape(finding.id)}</span> {escape(finding.title)}</span> '
+        f"<small>{standing}</small></summary>",
+        as_html(finding.text),
+    ]
+    for twin in finding.twins:
+        parts.append(f'<p class="fact"><b>{escape(twin.id)}, from {escape(twin.member)}</b> {escape(twin.title)}</p>')
+        parts.append(as_html(twin.text))
+    facts = {"Raised by": ", ".join(finding.members), "Answer": finding.reason, "Waived": finding.waived}
+    parts += (f'<p class="fact"><b>{name}</b> {escape(text)}</p>' for name, text in facts.items() if text)
+    weight = "refuted" if finding.disposition == "refute" else escape(finding.severity)
+    html = "\n".join(parts)
+    return f'<details class="item finding" id="{anchor}-{escape(finding.id)}" data-weight="{weight}">{html}</details>'
 
 
 def _letter(council: Summary, letter: str) -> str:
@@ -56,12 +88,19 @@ def _seat(council: Summary, member: Member, as_html: Render) -> str:
     if moved:
         votes = f"{_letter(council, member.vote_before)} → {votes}"
     parts = [f'<h4>{escape(member.name)} <span class="vote">{votes}</span></h4>']
-    stated = markdown.section(member.position, "Position", "Core Recommendation")
-    parts.append(f"<p>{escape(prose.gist(stated.body if stated else member.position, 170))}</p>")
+    if member.final:
+        parts.append(_stance("Final position", member.final, FINAL_SECTIONS))
+    elif member.position:
+        parts.append(_stance("First position", member.position, FIRST_SECTIONS))
     if member.absent:
         parts.append("<p><i>Absent for a round.</i></p>")
     if member.changed_by:
         parts.append(f'<p class="moved"><b>Changed by</b> {escape(prose.gist(member.changed_by))}</p>')
-    texts = {"First position": member.position, "Final position": member.final}
+    texts = {"First position": member.position, "Final position in full": member.final}
     parts += (f"<details><summary>{name}</summary>{as_html(text)}</details>" for name, text in texts.items() if text)
-    return f'<section class="seat">{"".join(parts)}</section>'
+    return f'<section class="seat">{" ".join(parts)}</section>'
+
+
+def _stance(name: str, text: str, sections: tuple[str, ...]) -> str:
+    stated = markdown.section(text, *sections)
+    return f'<p class="stance"><small>{name}</small> {escape(prose.gist(stated.body if stated else text, 220))}</p>'

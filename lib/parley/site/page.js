@@ -1,84 +1,213 @@
-"use strict";
-// The page reads well without this script, which adds the search and the filters.
+// The address, the history and the reader's place. The page reads well without any script.
 
-const form = document.querySelector("form");
-const all = (selector, within = document) => [...within.querySelectorAll(selector)];
-const fold = (text) => text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
-const FILLER = new Set("a an and choose chose did do for in is of on or the to use we what why".split(" "));
-const CHINESE_FILLER = /为什么|我们|什么|选择|[的了吗]/g;
+const PLAIN = { words: "", show: "", source: "", folder: null, at: "" };
+const PARAMETERS = { words: "q", show: "show", source: "from", folder: "folder", at: "at" };
+const pathInput = document.querySelector("#folders input");
+let state = PLAIN;
+let placeBeforeSearch = null;
 
-const texts = new Map();
-function textOf(element) {
-  if (!texts.has(element)) {
-    // A chain quotes the titles of other decisions.
-    const parts = element.matches(".decision") ? element.querySelector("details") : element;
-    texts.set(element, fold(parts.textContent));
+// The state lives after the #, which works from a file and is never sent to a server.
+function addressOf(wanted) {
+  const names = Object.keys(PARAMETERS).filter((name) => wanted[name] !== PLAIN[name]);
+  if (names.join() === "at") return `#${wanted.at}`;
+  const query = new URLSearchParams(names.map((name) => [PARAMETERS[name], wanted[name]]));
+  return `#${query.toString().replaceAll("%2F", "/")}`;
+}
+
+function stateOf(hash) {
+  if (!hash.includes("=")) return { ...PLAIN, at: hash.slice(1) };
+  const query = new URLSearchParams(hash.slice(1));
+  const found = { ...PLAIN };
+  for (const [name, parameter] of Object.entries(PARAMETERS)) found[name] = query.get(parameter) ?? PLAIN[name];
+  for (const name of ["show", "source"]) {
+    if (!all(`[name="${name}"]`, form).some((input) => input.value === found[name])) found[name] = "";
   }
-  return texts.get(element);
+  return { ...found, folder: found.folder === null ? null : tidyPath(found.folder) };
 }
 
-// "caching" finds "cache", and "retries" finds "retry". Chinese is matched two characters at a time.
-function stems(query) {
-  const words = fold(query).replace(CHINESE_FILLER, " ").match(/\p{sc=Han}{1,2}|(?:(?!\p{sc=Han})[\p{L}\p{N}+#])+/gu) || [];
-  const telling = words.filter((word) => !FILLER.has(word));
-  return (telling.length ? telling : words).map((word) =>
-    word.replace(/^(.{3,}?)(ies|ied|ing|ed|es|s|e|y)$/, (_, stem) => stem.replace(/^(.{2,})(.)\2$/, "$1$2")),
-  );
+const idOf = (element) => element.dataset.copyOf ?? element.id;
+const view = () => (timeline.hidden ? results : timeline);
+const detailsOf = (element) => (element.matches("details") ? element : element.querySelector(":scope > details"));
+
+// The element that stands for an id in the present view, if it is shown.
+function shownAs(id) {
+  if (!timeline.hidden) return timeline.contains(byId(id)) && !byId(id).closest("[hidden]") ? byId(id) : null;
+  const position = listing.items.findIndex((item) => item.id === id);
+  if (position >= listing.drawn) drawMore(position - listing.drawn + RESULTS_AT_ONCE);
+  return all(".item", results)[position] ?? null;
 }
 
-function filter() {
-  const wanted = stems(form.words.value);
-  const [show, source] = [form.show.value, form.source.value];
-  for (const card of all(".card")) {
-    const title = textOf(card.querySelector("h3"));
-    const rest = wanted.filter((stem) => !title.includes(stem));
-    const items = all(".item", card);
-    for (const item of items) {
-      const fits = (!show || item.dataset.show === show) && (!source || card.dataset.source === source);
-      item.hidden = !fits || !rest.every((stem) => textOf(item).includes(stem));
-    }
-    const bare = !items.length && !show && !rest.length && (!source || card.dataset.source === source);
-    card.hidden = !bare && items.every((item) => item.hidden);
+function itemsOnScreen() {
+  const isOnScreen = (element) => {
+    const { top, bottom } = element.getBoundingClientRect();
+    return bottom > 60 && top < innerHeight;
+  };
+  const cards = all(".card:not([hidden])", view()).filter(isOnScreen);
+  return cards.flatMap((card) => all(".item:not([hidden])", card)).filter(isOnScreen);
+}
+
+// Cards out of sight have only an estimated height, so a place is an item and its distance from the top.
+function placeOf(element) {
+  const opened = all(".item[open], .item > [open]", view()).map((details) => idOf(details.closest(".item")));
+  const top = element?.getBoundingClientRect().top;
+  return { id: element && idOf(element), top, opened, drawn: listing.drawn, isAtTop: scrollY === 0 };
+}
+
+function presentPlace() {
+  const items = itemsOnScreen();
+  const inUse = items.find((item) => item.contains(document.activeElement)) ?? items.find((item) => detailsOf(item)?.open);
+  return placeOf(inUse ?? items.find((item) => item.getBoundingClientRect().top >= 0) ?? items[0]);
+}
+
+function returnTo(place) {
+  if (place.drawn > listing.drawn) drawMore(place.drawn - listing.drawn);
+  for (const element of place.opened.map(shownAs)) {
+    if (element && detailsOf(element)) detailsOf(element).open = true;
   }
-  for (const list of all(".questions")) list.hidden = !list.querySelector(".item:not([hidden])");
-  for (const month of all(".month")) month.hidden = !month.querySelector(".card:not([hidden])");
-
-  const [kind, noun] = show === "open" ? [".questions .item", "open question"] : [".decision", "decision"];
-  const [total, shown] = [all(kind).length, all(`${kind}:not([hidden])`).length];
-  const share = shown === total ? total : `${shown} of ${total}`;
-  document.getElementById("count").textContent = `${share} ${noun}${total === 1 ? "" : "s"}`;
-  document.getElementById("none").hidden = !all(".card").length || all(".card:not([hidden])").length > 0;
+  const element = place.id && shownAs(place.id);
+  if (place.isAtTop || !element) scrollTo(0, 0);
+  else hold(element, place.top);
 }
 
+// The cards around it get their true heights over the next frames, unless the reader has moved on by then.
+function hold(element, top, frames = 4) {
+  scrollBy(0, element.getBoundingClientRect().top - top);
+  const held = state;
+  if (frames) requestAnimationFrame(() => state === held && hold(element, top, frames - 1));
+}
+
+function reveal(id) {
+  const element = shownAs(id);
+  if (!element) return;
+  element.classList.add("reached");
+  if (detailsOf(element)) detailsOf(element).open = true;
+  hold(element, parseFloat(getComputedStyle(element).scrollMarginTop));
+  element.querySelector("summary")?.focus({ preventScroll: true });
+}
+
+function show(wanted) {
+  state = wanted;
+  if (form.words.value !== state.words) form.words.value = state.words;
+  for (const input of all('[type="radio"]', form)) input.checked = input.value === state[input.name];
+  if (tidyPath(pathInput.value) !== state.folder) pathInput.value = state.folder ?? "";
+  for (const element of all(".reached")) element.classList.remove("reached");
+  draw(state);
+  // On a phone the filters scroll sideways, and the chosen one must be in sight.
+  for (const input of all(":checked", form)) {
+    const row = input.closest("fieldset");
+    const overflow = input.parentElement.getBoundingClientRect().right - row.getBoundingClientRect().right;
+    if (overflow > 0) row.scrollLeft += overflow + 40;
+    else if (!input.value) row.scrollLeft = 0;
+  }
+}
+
+// Browsers refuse this in some previews, and when it comes too often. The page must work all the same.
+function record(method, place = null) {
+  try {
+    history[method](place, "", location.href.split("#")[0] + addressOf(state).replace(/^#$/, ""));
+  } catch (error) {
+    if (error.name !== "SecurityError") throw error;
+  }
+}
+
+// A link may lead to a decision that the search or the filters hide.
+function arrive(wanted) {
+  show(wanted);
+  if (!timeline.contains(byId(wanted.at))) return scrollTo(0, 0);
+  if (!shownAs(wanted.at)) show({ ...PLAIN, at: wanted.at });
+  reveal(wanted.at);
+}
+
+function follow(link) {
+  const wanted = stateOf(link.hash);
+  record("replaceState", placeOf(link.closest(".item") ?? itemsOnScreen()[0]));
+  arrive(wanted.at ? { ...state, at: wanted.at } : wanted);
+  record("pushState");
+}
+
+function restore() {
+  if (!history.state) return arrive(stateOf(location.hash));
+  show(stateOf(location.hash));
+  returnTo(history.state);
+}
+
+function change(fields) {
+  if (!timeline.hidden && fields.words) placeBeforeSearch = presentPlace();
+  const wasSearching = Boolean(state.words);
+  show({ ...state, ...fields, at: "" });
+  if (wasSearching && !timeline.hidden && placeBeforeSearch) returnTo(placeBeforeSearch);
+  else scrollTo(0, 0);
+  record("replaceState");
+}
+
+// A reader who went into the results stays with that decision. One who did not goes back to where the search began.
 function clear() {
-  form.reset();
-  filter();
+  if (!state.words && !state.show && !state.source) return;
+  const here = presentPlace();
+  const wentIn = !here.isAtTop || here.opened.length > 0 || view().contains(document.activeElement);
+  const before = state.words ? placeBeforeSearch : null;
+  const hadFocus = view().contains(document.activeElement);
+  show({ ...PLAIN, folder: state.folder });
+  returnTo(wentIn ? { ...here, isAtTop: false } : (before ?? here));
+  if (hadFocus && here.id) shownAs(here.id)?.querySelector("summary")?.focus({ preventScroll: true });
+  placeBeforeSearch = null;
+  record("replaceState");
 }
 
-// A link may lead to a decision that is closed, or that the filters hide.
-function reveal(hash) {
-  const target = document.getElementById(hash.slice(1));
-  if (!target?.matches(".decision, .card")) return;
-  if (target.closest("[hidden]")) clear();
-  if (target.matches(".decision")) target.querySelector("details").open = true;
-  target.scrollIntoView();
-  setTimeout(() => target.querySelector("summary")?.focus({ preventScroll: true }));
+async function share(link) {
+  state = { ...state, at: link.hash.slice(1) };
+  record("replaceState");
+  try {
+    await navigator.clipboard.writeText(link.href);
+    byId("notice").textContent = "Link copied";
+  } catch {
+    byId("notice").textContent = "The link is in the address bar";
+  }
+  setTimeout(() => (byId("notice").textContent = ""), 2000);
 }
 
-form.hidden = false;
-form.addEventListener("input", filter);
-form.addEventListener("submit", (event) => event.preventDefault());
-document.querySelector("#none button").addEventListener("click", () => {
-  clear();
-  form.words.focus();
+form.addEventListener("input", ({ target }) => change({ [target.name]: target.value }));
+form.addEventListener("submit", (event) => {
+  event.preventDefault();
+  if (listing.items.length) reveal(listing.items[0].id);
 });
-document.addEventListener("click", (event) => reveal(event.target.closest('a[href^="#"]')?.hash ?? ""));
-window.addEventListener("hashchange", () => reveal(location.hash));
+pathInput.addEventListener("input", () => change({ folder: tidyPath(pathInput.value) }));
+byId("more").addEventListener("click", () => drawMore());
+results.addEventListener("toggle", ({ target }) => target.open && highlight(target, listing.terms), true);
+document.querySelector("#none button").addEventListener("click", () => {
+  change({ words: "", show: "", source: "", folder: state.folder && "" });
+  form.words.focus({ preventScroll: true });
+});
+document.addEventListener("click", (event) => {
+  const link = event.target.closest('a[href^="#"]');
+  if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  event.preventDefault();
+  if (link.matches(".skip")) byId("log").focus();
+  else if (link.matches(".share")) share(link);
+  else follow(link);
+});
 document.addEventListener("keydown", (event) => {
-  if (event.key === "Escape") clear();
-  if (event.key === "/" && event.target !== form.words && !event.ctrlKey && !event.metaKey) {
+  if (event.isComposing || event.ctrlKey || event.metaKey) return;
+  const isTyping = event.target === form.words || event.target === pathInput;
+  if (event.key === "Escape") {
     event.preventDefault();
-    form.words.focus();
+    clear();
+  } else if (event.key === "/" && !isTyping) {
+    event.preventDefault();
+    form.words.focus({ preventScroll: true });
+    form.words.select();
   }
 });
-reveal(location.hash);
+
+// The place is kept for a reload, and for coming back by Forward or from another site.
+let resting;
+window.addEventListener("scroll", () => {
+  clearTimeout(resting);
+  resting = setTimeout(() => record("replaceState", presentPlace()), 400);
+});
+window.addEventListener("popstate", restore);
+
+history.scrollRestoration = "manual";
+form.hidden = false;
+document.querySelector(".views").hidden = !DATA.areas.length;
+restore();

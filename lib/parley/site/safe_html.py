@@ -5,7 +5,7 @@ from __future__ import annotations
 import base64
 import hashlib
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache
 from html import escape
 from typing import TYPE_CHECKING, Optional
@@ -14,12 +14,21 @@ from parley import Refusal, markdown
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
+    from markdown_it.rules_core import StateCore
     from markdown_it.token import Token
 
 Rewrite = Callable[[str], Optional[str]]  # From a relative address to the page's own, or None if it has none.
 
 WEB = re.compile(r"https?://|mailto:", re.IGNORECASE)
 ABSOLUTE = re.compile(r"[^/?#]*:|[/\\]{2}")
+IMAGE_TAG = re.compile(r"""(<img\s[^<>]{1,1000}>)""", re.IGNORECASE)
+
+# The parser's memory grows with a paragraph's marks times its length, and with a table's columns times its rows.
+# Past these limits, which no written prose comes near, the text is shown as it was typed.
+MARK = re.compile(r"[\n!#&*+<>@\[\\\]_`|~-]")
+MOST_MARKS_TIMES_LENGTH = 30_000_000
+MOST_MARKS_AND_CELLS = 100_000
+LONGEST_ADDRESS = 2000  # One definition can be used by any number of links.
 
 
 @cache
@@ -31,14 +40,55 @@ def _parser() -> MarkdownIt:
 
     class WebLinksOnly(MarkdownIt):
         def validateLink(self, url: str) -> bool:
-            return bool(WEB.match(url)) or not ABSOLUTE.match(url)
+            return len(url) <= LONGEST_ADDRESS and (bool(WEB.match(url)) or not ABSOLUTE.match(url))
 
-    return WebLinksOnly("commonmark", {"html": False}).enable(["table", "strikethrough"])
+    parser = WebLinksOnly("commonmark", {"html": False}).enable(["table", "strikethrough"])
+    parser.core.ruler.before("inline", "tangled_paragraphs", _leave_tangled_paragraphs)
+    return parser
+
+
+def _marks(text: str) -> int:
+    return MARK.subn("", text)[1]
+
+
+def _leave_tangled_paragraphs(state: StateCore) -> None:
+    for token in state.tokens:
+        if token.type == "inline" and _marks(token.content) * len(token.content) > MOST_MARKS_TIMES_LENGTH:
+            token.type = "text"
+
+
+def _is_too_intricate(text: str) -> bool:
+    """Short rows are filled up to the header's width, so a table can have far more cells than marks."""
+    blocks = (block.splitlines() for block in text.split("\n\n") if "|" in block)
+    cells = sum(len(lines) * max(line.count("|") for line in lines) for lines in blocks)
+    return _marks(text) + cells > MOST_MARKS_AND_CELLS
+
+
+def _attribute(tag: str, name: str) -> str:
+    found = re.search(rf"""(?i)\s{name}\s*=\s*("[^"]*"|'[^']*'|[^\s>]+)""", tag)
+    return found[1].strip("\"'") if found else ""
+
+
+def _with_image_tags(tokens: list[Token], image: Rewrite) -> Iterator[Token]:
+    """People write <img> to set a width. Only its address and description are taken."""
+    for token in tokens:
+        if token.type != "text" or "<" not in token.content:
+            yield token
+            continue
+        for piece in IMAGE_TAG.split(token.content):
+            address = _attribute(piece, "src") if IMAGE_TAG.fullmatch(piece) else ""
+            if address and not ABSOLUTE.match(address) and (embedded := image(address)):
+                description = token.copy(content=_attribute(piece, "alt"))
+                yield token.copy(type="image", tag="img", attrs={"src": embedded}, children=[description])
+            else:
+                yield token.copy(content=piece)
 
 
 def _rewrite_addresses(tokens: list[Token], link: Rewrite | None, image: Rewrite | None) -> None:
     for token in tokens:
         address = str(token.attrs.get("href") or token.attrs.get("src") or "")
+        if "title" in token.attrs:
+            token.attrs["title"] = str(token.attrs["title"])[:200]
         if token.type == "link_open" and WEB.match(address):
             token.attrs["rel"] = "noreferrer"
         elif token.type == "link_open":
@@ -57,10 +107,14 @@ def render(
 
     Headings move down by `shift` levels. With `anchors`, each gets that prefix and its slug as an id.
     """
+    if _is_too_intricate(text):
+        return f'<pre class="typed">{escape(text)}</pre>'
     parser = _parser()
     tokens = parser.parse(text)
     for index, token in enumerate(tokens):
         _rewrite_addresses(token.children or [], link, image)
+        if image and token.children:
+            token.children = list(_with_image_tags(token.children, image))
         if token.type in ("heading_open", "heading_close"):
             token.tag = f"h{min(6, int(token.tag[1]) + shift)}"
         if token.type == "heading_open" and anchors is not None:
