@@ -242,7 +242,7 @@ def test_the_view_by_folder_agrees_with_find_decisions(page, team):
         go(page, f"folder={path}")
         assert sorted(titles(page)) == sorted(each["title"] for each in team.json("find-decisions", "--file", path))
     go(page, "folder=src/web")
-    assert page.visible("h2") == ["Governing src/web", "Governing part of src/web"]
+    assert page.visible("#results h2") == ["Governing src/web", "Governing part of src/web"]
 
 
 def test_only_the_projects_own_images_are_shown_and_none_can_run(page, team):
