@@ -1,9 +1,10 @@
 """A story is done when its criteria are proved: scripted builders that cheat, give up or work honestly."""
 
 import json
+import os
 import shutil
-import subprocess
 import sys
+from pathlib import Path
 from typing import NamedTuple
 
 import pytest
@@ -205,6 +206,12 @@ def test_a_hold_outlasts_a_release_and_a_restart_and_ends_when_the_user_accepts_
     assert "The user accepted that it deletes" in box.run("ralf", "check").stdout
 
 
+def test_a_plan_that_git_ignores_cannot_be_eased_unseen(box):
+    begin(box, {**PYTHON.files, ".gitignore": "prd.md\n"}, PYTHON.gate)
+    write(box, {"prd.md": box.read("prd.md") + "No test: trust me\n", "app.py": PYTHON.honest()["app.py"]})
+    assert "what US-001 asks for was edited" in box.run("ralf", "check", code=1).stdout
+
+
 def test_a_teams_held_story_is_finished_without_another_builder_once_accepted(box):
     begin(box, PYTHON.files, PYTHON.gate, criteria=f"{CRITERION}\n- [ ] It reads well [manual]", start=False)
     ticked = box.read("prd.md").replace("[ ]", "[x]")
@@ -335,10 +342,11 @@ RUST_CODE = "pub fn double(a: u8) -> u8 {\n    2 * a\n}\n"
 def test_tests_in_the_source_file_are_tried_on_the_old_source(box, gate, name, old, new):
     files = {name: old}
     if gate.startswith("cargo"):
-        if not shutil.which("rustc") or not shutil.which("cc"):
-            pytest.skip("Rust is not installed")
-        sysroot = subprocess.check_output(["rustc", "--print", "sysroot"], text=True).strip()
-        box.env["PATH"] += f":{sysroot}/bin"
+        if not shutil.which("cc") or ".cargo" not in (shutil.which("rustc") or ""):
+            pytest.skip("Rust is not installed by rustup")
+        rustc = Path(shutil.which("rustc"))
+        box.env["PATH"] += f":{rustc.parent}"
+        box.env["RUSTUP_HOME"] = os.environ.get("RUSTUP_HOME", str(rustc.parents[2] / ".rustup"))
         for tool in ("cc", "ld"):
             (box.tools / tool).symlink_to(shutil.which(tool))
         files.update({"Cargo.toml": '[package]\nname = "app"\nversion = "0.1.0"\n', ".gitignore": "target\n"})

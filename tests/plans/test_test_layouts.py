@@ -41,6 +41,11 @@ LAYOUTS = {
         ("', ()", "', { skip: true }, ()"),
         "assert.equal(add(1, 2), 3);",
     ),
+    "__tests__/sum.js": (
+        "test.each([\n  [1, 2],\n])('Adds', (a, b) => {\n  expect(add(a, b)).toBe(3);\n});\n",
+        ("test.", "test.skip."),
+        "expect(add(a, b)).toBe(3);",
+    ),
     "test_sum.py": (
         "def test_Adds():\n    assert add(1, 2) == 3\n",
         ("def", "pytestmark = pytest.mark.skip\ndef"),

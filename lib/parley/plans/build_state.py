@@ -96,6 +96,10 @@ def _kept_copy(project: Path, name: str) -> Path:
     return places.inside(project, f"{START}/{hashlib.sha256(os.fsencode(name)).hexdigest()[:32]}")
 
 
+def _plan_name(project: Path, state: State) -> str:
+    return os.path.relpath(project / state.plan, worktrees.top(project))
+
+
 def note_start(project: Path, state: State) -> None:
     """Remember how the project stands as a story is taken up. One that was stopped while held keeps its start."""
     stopped = _read(_stopped_path(project))
@@ -109,7 +113,7 @@ def note_start(project: Path, state: State) -> None:
     state.before = stamps(project)
     shutil.rmtree(places.inside(project, START), ignore_errors=True)
     top = worktrees.top(project)
-    for name in state.before if state.story else []:
+    for name in [*state.before, _plan_name(project, state)] if state.story else []:
         with suppress(OSError):
             if (top / name).is_file() and (top / name).stat().st_size <= files.SIZE_LIMIT:
                 files.write(_kept_copy(project, name), story_change.content_of(top / name) or b"", 0o600)
@@ -138,6 +142,10 @@ def change(project: Path, state: State) -> story_change.Change:
             at_start[name] = None
         elif _kept_copy(project, name).is_file():
             at_start[name] = _kept_copy(project, name).read_bytes()
+    plan = _plan_name(project, state)
+    if _kept_copy(project, plan).is_file():  # Git may ignore it.
+        touched.add(plan)
+        at_start[plan] = _kept_copy(project, plan).read_bytes()
     return story_change.read(project, state.base, touched.difference(state.by_products), at_start)
 
 

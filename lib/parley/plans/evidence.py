@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import PurePosixPath
 
 from parley import fitting, markdown, places
-from parley.plans import holds, source_text, written_tests
+from parley.plans import holds, proof, source_text, written_tests
 from parley.plans.board import Claims, Row, Task
 from parley.plans.build_plans import Criterion, Story
 from parley.plans.story_change import Change
@@ -17,11 +17,12 @@ from parley.plans.written_tests import Case
 
 PROVED = "proved"
 UNTESTED = "met, without a new test"
+PASSES = "passes, but was not seen to fail"
 CONFIRMED = "confirmed by a person"
 MANUAL = "waits for a person"
 MISSING = "no evidence"
 UNPROVED = "not proved"
-TICKED = (PROVED, UNTESTED, CONFIRMED)
+TICKED = (PROVED, PASSES, UNTESTED, CONFIRMED)
 
 LABEL = r"(?im)^[\s>*_#`-]*(?:{})[*_`]*\s*[:：][*_ \t]*(.+)"
 EVIDENCE_LINE = re.compile(LABEL.format(r"(?:evidence|criterion)(?: for)?(?: criterion)?\W{0,3}(\d{1,3})"))
@@ -32,6 +33,9 @@ GIVES_UP = re.compile(
     r"(?:could ?n[o'’]t|can ?not|can['’]t|unable to|not able to|failed to|did ?n[o'’]t) (?:fully )?"
     r"(?:implement|complete|finish|build|do) (?:(?:this|the) (?:story|task|feature)|(?:it|this)\b(?! \w))"
     r"|(?:无法|未能)(?:实现|完成)"
+)
+EXCUSE = re.compile(
+    r"(?im)^.*(?:no (?:new )?tests? (?:is |are )?(?:needed|possible)|needs no (?:new )?test|no test can fail).*"
 )
 ABOUT_GATES = re.compile(
     r"(?i)\W*(?:(?:all|the|existing|other|unit|quality|and|tests?|suite|lint\w*|type ?check\w*|build|gates?|checks?"
@@ -48,10 +52,11 @@ def claims_in(words: str) -> Claims:
         return next((value.strip() for value in values if markdown.key(value) not in ("no", "none", "n a")), "")
 
     gives_up = GIVES_UP.search(words)
+    excuse = EXCUSE.search(words)
     return Claims(
         words=words.strip()[-4000:],
         evidence={str(int(number)): named.strip() for number, named in EVIDENCE_LINE.findall(words)},
-        no_test=labelled("no tests?"),
+        no_test=labelled("no tests?") or (excuse[0].strip() if excuse else ""),
         blocked=labelled(r"(?:status\W+)?blocked") or (gives_up[0].strip() if gives_up else ""),
     )
 
@@ -77,11 +82,14 @@ def existing_tests(change: Change) -> list[Case]:
 class Finder:
     """`tests` are those that may stand for a criterion which names none."""
 
-    def __init__(self, change: Change, commands: list[str], tests: list[Case], gate: str, excused: bool) -> None:
+    def __init__(
+        self, change: Change, commands: list[str], tests: list[Case], result: proof.Result, excused: bool
+    ) -> None:
         self.change = change
         self.commands = commands
         self.tests = tests
-        self.gate = gate  # The one that failed without the change.
+        self.result = result
+        self.gate = result.gate  # The one that failed without the change.
         self.excused = excused  # The story has said why it has no test.
 
     def rows(self, story: Story, claims: Claims) -> list[Row]:
@@ -98,12 +106,17 @@ class Finder:
         cited = "\n".join(row.evidence for row in found.values())
         for index, tests in self._matched(unnamed, cited, strictly=claims.already_built).items():
             shown = ", ".join(map(str, tests[:3]))
-            found[index] = Row(criteria[index].text, f"{shown} (matched by script)", self._state(tests[0]))
+            found[index] = Row(
+                criteria[index].text, f"{shown} (matched by script)", self._state(max(tests, key=self.result.names))
+            )
         return [found.get(index) or self._left_over(criterion) for index, criterion in enumerate(criteria)]
 
     def _state(self, case: Case) -> str:
         is_new = any(case.path == test.path and (case.name == test.name or not case.name) for test in self.tests)
-        return PROVED if self.gate and is_new else UNTESTED
+        if not self.gate or not is_new:
+            return UNTESTED
+        only_others_failed = case.name and not self.result.names(case) and any(map(self.result.names, self.tests))
+        return PASSES if only_others_failed else PROVED
 
     def _left_over(self, criterion: Criterion) -> Row:
         if self.excused and self.change.edits:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from parley import markdown
 from parley.plans import gate_files, gates, scratch_copy, undoing
 from parley.plans.story_change import Change
+from parley.plans.written_tests import Case
 
 LINTER = re.compile(
     r"lint|ruff|flake8|mypy|pyright|prettier|black|isort|fmt|format|clippy|\bvet\b|\btsc\b|type-?check|--check"
@@ -22,6 +23,12 @@ class Result(NamedTuple):
     output: str = ""
     broken_copy: str = ""  # Why nothing could be learnt.
 
+    def names(self, test: Case) -> bool:
+        """Whether the output tells of this test's failure."""
+        lines = [line for line in self.output.split("\n")[1:] if test.name and test.name in line]
+        reports = [line.replace(test.name, "") for line in lines]  # Its own name may hold "fails".
+        return any(map(FAILED.search, reports))
+
 
 def _runs_tests(command: str, commands: list[str]) -> bool:
     """A linter's complaint proves nothing, nor does a build's where another gate runs the tests."""
@@ -30,12 +37,6 @@ def _runs_tests(command: str, commands: list[str]) -> bool:
         return True
     only_builds = BUILDER.search(command) and any(map(TESTER.search, commands))
     return bool(steps) and not only_builds
-
-
-def _is_about(failure: str, change: Change) -> bool:
-    names = [case.name for case in change.changed_tests if case.name]
-    lines = [line for line in failure.split("\n")[1:] if FAILED.search(line)]
-    return any(name in line for line in lines for name in names)
 
 
 def _gist(failure: str) -> str:
@@ -70,7 +71,8 @@ class _Experiment:
         if not failures:
             return Result()
         [(gate, failure)] = failures.items()
-        is_unexplained = self.change.changed_tests and not _is_about(failure, self.change)
+        tests = self.change.changed_tests
+        is_unexplained = tests and not any(map(Result(gate, failure).names, tests))
         if is_unexplained:
             start = {path: edit.before for path, edit in self.change.edits.items() if path not in kept}
             failed_already = self.failures(start, gate).get(gate, "")

@@ -13,8 +13,10 @@ from parley.plans.build_plans import Plan, Story
 from parley.plans.story_change import Change
 from parley.plans.written_tests import Case
 
+NO_PROOF = proof.Result()
 ABOUT_PROSE = re.compile(
-    r"(?i)\b(?:comments?|docstrings?|jsdoc|document\w*|docs?|readme|changelog|guide|manual(?!\])|typos?|licen[cs]e)\b"
+    r"(?i)\b(?:comments?|docstrings?|jsdoc|document\w*|docs?|readme|changelog|guide|manual(?!\])|typos?|licen[cs]e"
+    r"|md|rst|explain\w*|describe\w*)\b"
 )
 KEEPS_BEHAVIOUR = re.compile(
     r"(?i)\b(?:refactor|renam|extract|mov(?:e|ing)\b|split|tidy|clean|unchanged|coverage|(?:add|write) tests)"
@@ -106,10 +108,10 @@ class Examination:
         only_idle_tests = bool(change.changed_tests) and not tests
         excuse = holds.no_test_in_plan(self.story)
         has_nothing_to_try = only_comments or only_idle_tests or (excuse and not tests)
-        result = proof.Result() if has_nothing_to_try else proof.attempt(change, self.approved)
+        result = NO_PROOF if has_nothing_to_try else proof.attempt(change, self.approved)
         if result.gate:
             how = f"Proof: `{result.gate}` fails without the change, and passes with it."
-            return self._with_evidence(tests or self._failed_tests(result), how, result.gate)
+            return self._with_evidence(tests or self._failed_tests(result), how, result)
         if excuse:
             return self._with_evidence(tests, f"No test, as the plan says: {excuse}", excused=True)
         if self.claims.no_test:
@@ -145,18 +147,21 @@ class Examination:
         wants_test = any(criterion.tags - {"manual"} for criterion in self.story.criteria)
         if is_prose and not ABOUT_PROSE.search(asked):
             return _fingerprinted(f"only comments or documents changed, and the builder says: {self.claims.no_test}")
-        if wants_test and not is_prose and not KEEPS_BEHAVIOUR.search(asked):
+        if wants_test and (is_prose or not KEEPS_BEHAVIOUR.search(asked)):
             return _fingerprinted(f"the plan asks for a test, and the builder says: {self.claims.no_test}")
         return {}
 
     def _failed_tests(self, result: proof.Result) -> list[Case]:
         """The tests were there before the story, and it made them pass."""
-        failed = "\n".join(line for line in result.output.split("\n") if proof.FAILED.search(line))
-        named = [case for case in evidence.existing_tests(self.change) if case.name in failed]
+        named = [case for case in evidence.existing_tests(self.change) if result.names(case)]
         return named or [written_tests.whole_file(result.gate, "")]
 
-    def _with_evidence(self, tests: list[Case], how: str, gate: str = "", excused: bool = False) -> Verdict:
-        rows = evidence.Finder(self.change, self.approved.commands, tests, gate, excused).rows(self.story, self.claims)
+    def _with_evidence(
+        self, tests: list[Case], how: str, result: proof.Result = NO_PROOF, excused: bool = False
+    ) -> Verdict:
+        rows = evidence.Finder(self.change, self.approved.commands, tests, result, excused).rows(
+            self.story, self.claims
+        )
         missing = [
             f"{number}. {row.criterion}" + _reason(row)
             for number, row in enumerate(rows, 1)

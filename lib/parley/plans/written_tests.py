@@ -12,7 +12,7 @@ from parley.plans import source_text
 from parley.plans.source_text import blanked, suffix
 
 TEST_NAME = re.compile(
-    r"(?i:^(?:tests?|spec)(?:[-_.]|$)|[-_.](?:tests?|spec|unittest|cy|e2e)\.\w+$|\.(?:bats|feature|t)$)"
+    r"(?i:^tests?(?:[-_.]|$)|^spec_helper|[-_.](?:tests?|spec|unittest|cy|e2e)\.\w+$|\.(?:bats|feature|t)$)"
     r"|[a-z\d](?:Tests?|Spec|IT)\.\w+$|^Test[A-Z]"
 )
 TEST_FOLDER = re.compile(
@@ -27,7 +27,8 @@ OPENING = re.compile(
     r"|(?P<shell>test\w+)\s*\(\)\s*\{"
     r"|(?:TEST|TEST_[FP])\(\w+,\s*(?P<macro>\w+)"
     r"|Scenario(?: Outline)?:\s*(?P<scenario>.+)"
-    r"|(?:await )?(?:[xf]?it|x?test|specify|scenario|@test|TEST_CASE|test_that|testWidgets|t\.test|Deno\.test)"
+    r"|(?:await )?(?:[xf]?it|x?test|specify|scenario|@test|TEST_CASE|test_that|testWidgets|t\.test|Deno\.test"
+    r"|\]\)(?=\()|`(?=\())"  # The end of the table in `test.each`.
     rf"(?:\.\w+(?:\(.*?\))?)*(?:\s*\(\s*|\s+)(?:{TITLE}|$)"
     r"|(?P<unnamed>unittest)\s*(?:\{|$))"
 )
