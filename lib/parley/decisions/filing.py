@@ -12,6 +12,7 @@ from parley.decisions import discussions
 from parley.decisions.discussions import Discussion
 from parley.formats import decision, outline_edits
 
+LONGEST_FOLDER_NAME = 20  # The file repeats the title, and a hook pays for every byte of a path.
 IDLE_SECONDS = 7 * 24 * 3600
 
 
@@ -64,7 +65,8 @@ def in_passing(project: Path, found: list[Discussion], title: str) -> Discussion
         same_title = each.title.casefold() == outline_edits.title_of(title).casefold()
         if each.is_in_passing and (namesakes(each, title) or (same_title and not each.documents)):
             return each
-    today, slug = time.strftime("%Y-%m-%d"), markdown.slug(title, "decision")
+    today = time.strftime("%Y-%m-%d")
+    slug = markdown.slug(title, "decision", most=LONGEST_FOLDER_NAME)
     day = places.inside(project, f".discuss/{today}")
     names = itertools.chain([slug], (f"{slug}-{number}" for number in itertools.count(2)))
     folder = next(day / name for name in names if not os.path.lexists(day / name))
