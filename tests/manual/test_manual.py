@@ -85,9 +85,20 @@ def test_the_shell_examples_run(box, page):
         assert len(list(box.path("docs/decisions").glob("*.md"))) == 3
 
 
+# A prompt, a read and the end of a turn are each answered once, and then met with silence.
+CODING_IN_DEMO = ["Parley", "(quiet)"] * 3
+
+
 def test_the_demo_is_reminded_once_and_ends_with_the_page(box):
     output = box.call(ROOT / "scripts/demo").stdout
-    assert re.findall(r"Hook: (\(quiet\)|Parley)", output) == ["(quiet)", "Parley", "(quiet)", "(quiet)", "(quiet)"]
+    assert re.findall(r"Hook: (\(quiet\)|Parley)", output) == [
+        "(quiet)",
+        "Parley",
+        "(quiet)",
+        "(quiet)",
+        "(quiet)",
+        *CODING_IN_DEMO,
+    ]
     page = box.path(output.rpartition("file://")[2].strip())
     assert "Retry mail for a day" in page.read_text(encoding="utf-8")
     assert not box.path("~/.parley").exists()
