@@ -162,7 +162,9 @@ def test_search_ranks_highlights_and_takes_questions(page):
     go(page, "q=permanent+pooling")
     assert titles(page)[0] == "Pool connections"
     go(page, "q=filler")
-    page.click("#more")
+    for _ in range(3):
+        page.value("scrollTo(0, document.body.scrollHeight)")
+        page.settle()
     assert len(titles(page)) == 40
 
 

@@ -5,6 +5,7 @@ const PARAMETERS = { words: "q", show: "show", source: "from", folder: "folder",
 const pathInput = document.querySelector("#folders input");
 let state = PLAIN;
 let placeBeforeSearch = null;
+let reached = null;
 
 // The state lives after the #, which works from a file and is never sent to a server.
 function addressOf(wanted) {
@@ -42,13 +43,23 @@ function itemsOnScreen() {
     const { top, bottom } = element.getBoundingClientRect();
     return bottom > 60 && top < innerHeight;
   };
-  const cards = all(".card:not([hidden])", view()).filter(isOnScreen);
-  return cards.flatMap((card) => all(".item:not([hidden])", card)).filter(isOnScreen);
+  // Measuring every card of a long log is slow, so the first on the screen is found by halving.
+  const cards = timeline.hidden ? all(".card", results) : CARDS.filter((card) => !card.hidden);
+  let [first, end] = [0, cards.length];
+  while (first < end) {
+    const middle = (first + end) >> 1;
+    if (cards[middle].getBoundingClientRect().bottom > 60) end = middle;
+    else first = middle + 1;
+  }
+  const near = cards.slice(first, first + 30).filter(isOnScreen);
+  return near.flatMap((card) => all(".item:not([hidden])", card)).filter(isOnScreen);
 }
 
 // Cards out of sight have only an estimated height, so a place is an item and its distance from the top.
 function placeOf(element) {
-  const opened = all(".item[open], .item > [open]", view()).map((details) => idOf(details.closest(".item")));
+  const opened = all("[open]", view())
+    .filter((details) => detailsOf(details.closest(".item")) === details)
+    .map((details) => idOf(details.closest(".item")));
   const top = element?.getBoundingClientRect().top;
   return { id: element && idOf(element), top, opened, drawn: listing.drawn, isAtTop: scrollY === 0 };
 }
@@ -79,7 +90,8 @@ function hold(element, top, frames = 4) {
 function reveal(id) {
   const element = shownAs(id);
   if (!element) return;
-  element.classList.add("reached");
+  reached = element;
+  reached.classList.add("reached");
   if (detailsOf(element)) detailsOf(element).open = true;
   hold(element, parseFloat(getComputedStyle(element).scrollMarginTop));
   element.querySelector("summary")?.focus({ preventScroll: true });
@@ -87,10 +99,10 @@ function reveal(id) {
 
 function show(wanted) {
   state = wanted;
-  if (form.words.value !== state.words) form.words.value = state.words;
-  for (const input of all('[type="radio"]', form)) input.checked = input.value === state[input.name];
+  if (searchInput.value !== state.words) searchInput.value = state.words;
+  for (const input of RADIOS) input.checked = input.value === state[input.name];
   if (tidyPath(pathInput.value) !== state.folder) pathInput.value = state.folder ?? "";
-  for (const element of all(".reached")) element.classList.remove("reached");
+  reached?.classList.remove("reached");
   draw(state);
   // On a phone the filters scroll sideways, and the chosen one must be in sight.
   for (const input of all(":checked", form)) {
@@ -176,7 +188,7 @@ byId("more").addEventListener("click", () => drawMore());
 results.addEventListener("toggle", ({ target }) => target.open && highlight(target, listing.terms), true);
 document.querySelector("#none button").addEventListener("click", () => {
   change({ words: "", show: "", source: "", folder: state.folder && "" });
-  form.words.focus({ preventScroll: true });
+  searchInput.focus({ preventScroll: true });
 });
 document.addEventListener("click", (event) => {
   const link = event.target.closest('a[href^="#"]');
@@ -188,14 +200,14 @@ document.addEventListener("click", (event) => {
 });
 document.addEventListener("keydown", (event) => {
   if (event.isComposing || event.ctrlKey || event.metaKey) return;
-  const isTyping = event.target === form.words || event.target === pathInput;
+  const isTyping = event.target === searchInput || event.target === pathInput;
   if (event.key === "Escape") {
     event.preventDefault();
     clear();
   } else if (event.key === "/" && !isTyping) {
     event.preventDefault();
-    form.words.focus({ preventScroll: true });
-    form.words.select();
+    searchInput.focus({ preventScroll: true });
+    searchInput.select();
   }
 });
 

@@ -1,13 +1,13 @@
 "use strict";
-// Ranking and highlighting. Plain substring scans are quick enough for thousands of records, so there is no index.
+// Ranking and highlighting. The index is made as the page loads, which keeps the file small.
 
 const DATA = JSON.parse(document.getElementById("data").content.textContent);
 const FILLER = new Set(DATA.filler);
 const UNSPACED = new RegExp(DATA.unspaced);
-const LETTER = new RegExp(`(?!${DATA.unspaced})[\\p{L}\\p{N}]`, "u");
-const WORDS = new RegExp(`${DATA.unspaced}|\\b(?:c\\+\\+|[cf]#)|(?:${LETTER.source}\\p{M}*)+`, "giu");
+const LETTER = `[a-z0-9]|(?!${DATA.unspaced})[\\p{L}\\p{N}\\p{M}]`;
+const WORDS = new RegExp(`c\\+\\+|[cf]#|${DATA.unspaced}|(?:${LETTER})+`, "giu");
+const ASCII_WORDS = /c\+\+|[cf]#|[a-z0-9]+/g; // The same for folded ASCII, and much quicker.
 const MOST_TERMS = 24;
-const ENOUGH_HITS = 6;
 const FIELD_WEIGHTS = { title: 8, gist: 3, body: 1 };
 // How a word of the text answers a word of the question.
 const [UNLIKE, INSIDE, STARTS, SAME] = [0, 1, 2, 3];
@@ -29,58 +29,38 @@ class Term {
     this.word = word;
     this.isUnspaced = UNSPACED.test(word);
     this.stem = this.isUnspaced ? word : stem(word);
-    this.needle = word.length > 6 ? this.stem.slice(0, word.length - 2) : this.stem;
+    this.needle = word.length > 6 ? this.stem.slice(0, word.length - 2) : this.stem; // Every match holds it.
     this.least = INSIDE;
-    this.known = new Map();
   }
 
   likeness(found) {
-    if (!this.known.has(found)) this.known.set(found, this.compare(found));
-    return this.known.get(found);
-  }
-
-  compare(found) {
+    if (!found.includes(this.needle)) return UNLIKE;
+    if (this.isUnspaced) return SAME;
     const [shorter, longer] = found.length < this.word.length ? [found, this.word] : [this.word, found];
     const isShortForm = shorter.length >= 5 && longer.length - shorter.length <= 2 && longer.startsWith(shorter);
     if (isShortForm || stem(found) === this.stem) return SAME; // As "postgres" is for "postgresql".
     if (found.startsWith(this.word)) return STARTS;
     return this.word.length > 3 && found.includes(this.word) ? INSIDE : UNLIKE;
   }
-
-  // Calls back with the likeness and the place of each word that may answer, until it returns true.
-  scan(text, visit) {
-    for (let at = text.indexOf(this.needle); at >= 0; ) {
-      let [start, end] = [at, at + this.needle.length];
-      if (!this.isUnspaced) {
-        while (isLetter(text, start - 1)) start--;
-        while (isLetter(text, end)) end++;
-      }
-      const likeness = this.isUnspaced ? SAME : this.likeness(text.slice(start, end));
-      if (likeness >= this.least && visit(likeness, start, end)) return;
-      at = text.indexOf(this.needle, end);
-    }
-  }
-
-  // The best likeness in an item, and how often and how prominently the item has it.
-  hit(item) {
-    const hit = { likeness: UNLIKE, weight: 0 };
-    for (const field in FIELD_WEIGHTS) {
-      let count = 0;
-      this.scan(item.text[field], (likeness) => {
-        if (likeness > hit.likeness) Object.assign(hit, { likeness, weight: 0 });
-        if (likeness < hit.likeness) return false;
-        hit.weight += field === "body" ? 1 / item.bulk : FIELD_WEIGHTS[field];
-        return likeness === SAME && (field !== "body" || ++count >= ENOUGH_HITS);
-      });
-    }
-    return hit;
-  }
 }
 
-function isLetter(text, at) {
-  const code = text.charCodeAt(at);
-  if (code < 128) return (code >= 97 && code <= 122) || (code >= 48 && code <= 57);
-  return code >= 128 && LETTER.test(text[at]);
+// For each word, the numbers of the items that have it, each followed by how often and how prominently.
+function indexOf(items) {
+  const index = new Map();
+  items.forEach(({ text }, number) => {
+    const bulk = 0.5 + text.body.length / 4000; // A word says less of a long text.
+    for (const [field, usual] of Object.entries(FIELD_WEIGHTS)) {
+      const weight = field === "body" ? usual / bulk : usual;
+      const folded = fold(text[field]);
+      for (const word of folded.match(/[^\0-\x7f]/.test(folded) ? WORDS : ASCII_WORDS) ?? []) {
+        const places = index.get(word);
+        if (!places) index.set(word, [number, weight]);
+        else if (places[places.length - 2] === number) places[places.length - 1] += weight;
+        else places.push(number, weight);
+      }
+    }
+  });
+  return { items, words: [...index.keys()], places: [...index.values()] };
 }
 
 // Chinese has no spaces, so it is matched in overlapping pairs of characters.
@@ -97,31 +77,45 @@ function termsOf(question) {
   return words.slice(0, MOST_TERMS).map((word) => new Term(word));
 }
 
+// For each item, the best likeness that one of its words has to the term, and the weight of those words.
+function hitsOf(term, index) {
+  const likenesses = new Uint8Array(index.items.length);
+  const weights = new Float32Array(index.items.length);
+  index.words.forEach((word, at) => {
+    const likeness = term.likeness(word);
+    const places = index.places[at];
+    for (let each = 0; likeness && each < places.length; each += 2) {
+      const number = places[each];
+      if (likeness > likenesses[number]) weights[number] = 0;
+      if (likeness < likenesses[number]) continue;
+      likenesses[number] = likeness;
+      weights[number] += places[each + 1];
+    }
+  });
+  return { likenesses, weights };
+}
+
 // Adds a term to the scores. The word itself always counts for more than one that only looks like it.
-function credit(term, items, matches) {
-  const hits = items.map((item) => term.hit(item));
-  const best = hits.reduce((most, hit) => Math.max(most, hit.likeness), UNLIKE);
-  term.least = term.word.length > 3 ? Math.min(best, STARTS) : best;
-  term.isMissing = best === UNLIKE;
+function credit(term, index, matches) {
+  const { likenesses, weights } = hitsOf(term, index);
+  const best = [SAME, STARTS, INSIDE].find((likeness) => likenesses.includes(likeness));
+  term.isMissing = !best;
   if (term.isMissing) return;
-  const holders = hits.filter((hit) => hit.likeness === best).length;
-  const rarity = Math.log(1 + (items.length + 1) / (holders + 0.5));
-  hits.forEach((hit, index) => {
-    if (hit.likeness < term.least) return;
-    const item = items[index];
-    if (!matches.has(item)) matches.set(item, { item, score: 0, coverage: 0 });
-    const match = matches.get(item);
-    const strength = hit.weight / (hit.weight + 4);
-    match.score += rarity * (hit.likeness === best ? 0.4 + 0.6 * strength : 0.4 * strength);
+  term.least = term.word.length > 3 ? Math.min(best, STARTS) : best;
+  const holders = likenesses.filter((likeness) => likeness === best).length;
+  const rarity = Math.log(1 + (matches.length + 1) / (holders + 0.5));
+  matches.forEach((match, number) => {
+    if (likenesses[number] < term.least) return;
+    const strength = weights[number] / (weights[number] + 4);
+    match.score += rarity * (likenesses[number] === best ? 0.4 + 0.6 * strength : 0.4 * strength);
     match.coverage += rarity;
   });
 }
 
 // The items that hold most of the question, best first.
-function rank(terms, items) {
-  const matches = new Map();
-  for (const term of terms) credit(term, items, matches);
-  let found = [...matches.values()];
+function rank(terms, index) {
+  let found = index.items.map((item) => ({ item, score: 0, coverage: 0 }));
+  for (const term of terms) credit(term, index, found);
   const most = found.reduce((best, match) => Math.max(best, match.coverage), 0);
   found = found.filter((match) => match.coverage > most * 0.55);
 
@@ -149,9 +143,9 @@ function spans(text, terms) {
   for (const { 0: word, index } of text.matchAll(WORDS)) {
     const folded = fold(word);
     for (const term of terms) {
-      if (term.isMissing || !folded.includes(term.needle)) continue;
-      if (term.isUnspaced) term.scan(word, (_, start, end) => void found.push([index + start, index + end]));
-      else if (term.likeness(folded) >= term.least) found.push([index, index + word.length]);
+      if (term.isMissing || term.likeness(folded) < term.least) continue;
+      const parts = term.isUnspaced ? word.matchAll(term.word) : [{ 0: word, index: 0 }];
+      for (const part of parts) found.push([index + part.index, index + part.index + part[0].length]);
     }
   }
   const merged = [];
@@ -183,12 +177,11 @@ function excerpt(element, term) {
   const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
   while (walker.nextNode()) {
     const node = walker.currentNode;
-    let at = -1;
-    term.scan(fold(node.data), (_, start) => (at = start) >= 0);
-    if (at < 0) continue;
+    const [span] = fold(node.data).includes(term.needle) ? spans(node.data, [term]) : [];
+    if (!span) continue;
     const block = node.parentElement.closest("p, li, td, th, pre, summary") ?? node.parentElement;
     const text = block.textContent;
-    at += text.indexOf(node.data);
+    const at = text.indexOf(node.data) + span[0];
     const before = at > 70 ? `…${text.slice(at - 70, at).replace(/^[!-~]*\s/, "")}` : text.slice(0, at);
     const after = text.length > at + 130 ? `${text.slice(at, at + 130).replace(/\s[!-~]*$/, "")}…` : text.slice(at);
     return before + after;

@@ -3,8 +3,10 @@
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
 const byId = (id) => document.getElementById(id);
 const form = document.querySelector("form");
+const searchInput = form.querySelector("input");
+const RADIOS = all('[type="radio"]', form);
 const [timeline, results] = [byId("timeline"), byId("results")];
-const RESULTS_AT_ONCE = 20;
+const RESULTS_AT_ONCE = 12; // A screenful. More follow as the reader nears the end.
 const NOUNS = { decision: "decision", question: "open question", finding: "finding", record: "other record" };
 const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
@@ -38,7 +40,6 @@ function readItem(element, card, topic) {
     text.title = textOf(".claim");
     text.body = element.textContent;
   }
-  for (const field in text) text[field] = fold(text[field]);
   return {
     element,
     card,
@@ -48,7 +49,6 @@ function readItem(element, card, topic) {
     source: card.dataset.source,
     shows: element.dataset.show?.split(" ") ?? [],
     successors: element.dataset.successors?.split(" ") ?? [],
-    bulk: 0.5 + text.body.length / 4000, // A word says less of a long text.
   };
 }
 
@@ -57,6 +57,7 @@ const ITEMS = CARDS.flatMap((card) => {
   const topic = card.matches(".lone") ? "" : card.querySelector("h3").textContent;
   return all(".item", card).map((element) => readItem(element, card, topic));
 });
+const INDEX = indexOf(ITEMS);
 const GROUPS = all(".questions, .findings");
 const MONTHS = all(".month");
 
@@ -66,7 +67,7 @@ const ofKind = (items, kind) => items.filter((item) => item.kind === kind).lengt
 
 // Each count says how many decisions that choice would leave. Open questions are not decisions, and say so.
 function drawCounts(state, candidates, shown) {
-  for (const input of all('[type="radio"]', form)) {
+  for (const input of RADIOS) {
     const { show, source } = { ...state, [input.name]: input.value };
     const count = ofKind(candidates.filter((item) => passes(item, show, source)), unitOf(show));
     input.parentElement.querySelector("small").textContent = show === "open" ? counted(count, "question") : count;
@@ -133,6 +134,8 @@ function resultCard(item, terms) {
 
 let listing = { items: [], terms: [], drawn: 0, headingOf: () => "" };
 
+const nearEnd = new IntersectionObserver(([end]) => end.isIntersecting && drawMore(), { rootMargin: "600px" });
+
 function drawMore(count = RESULTS_AT_ONCE) {
   const { items, terms, headingOf } = listing;
   const end = Math.min(items.length, listing.drawn + count);
@@ -144,6 +147,8 @@ function drawMore(count = RESULTS_AT_ONCE) {
   }
   byId("more").hidden = end === items.length;
   byId("more").textContent = `Show more (${items.length - end} left)`;
+  nearEnd.disconnect();
+  nearEnd.observe(byId("more"));
 }
 
 function drawFolder(state, wanted) {
@@ -186,7 +191,7 @@ function hintFor(state, terms, shown) {
 function draw(state) {
   const terms = termsOf(state.words);
   const byFolder = state.folder !== null;
-  const found = terms.length ? rank(terms, ITEMS) : ITEMS;
+  const found = terms.length ? rank(terms, INDEX) : ITEMS;
   const { items, headingOf } = byFolder ? inFolder(found, state.folder, terms.length) : { items: found };
   const shown = items.filter((item) => passes(item, state.show, state.source));
   const isList = byFolder || terms.length > 0;
