@@ -318,6 +318,25 @@ def test_the_copy_has_ignored_dependencies_and_an_editable_install_leads_into_it
     box.run("ralf", "check")
 
 
+def test_the_copy_has_node_modules_whose_workspace_links_lead_into_it(box):
+    if not (box.tools / "node").exists():
+        pytest.skip("node is not installed")
+    old = "require('dependency');\nexports.add = (a, b) => a + b;\n"
+    box.write("node_modules/dependency/index.js", "")
+    box.path("node_modules/sums").symlink_to("../sums")
+    begin(box, {".gitignore": "node_modules\n", "sums/index.js": old}, "node --test")
+    test = "const test = require('node:test');\n"
+    test += "test('doubles', () => {\n  assert(require('sums').double(2) == 4);\n});\n"
+    write(
+        box,
+        {
+            "sums/index.js": old + "exports.double = (a) => 2 * a;\n",
+            "a.test.js": "const assert = require('assert');\n" + test,
+        },
+    )
+    box.run("ralf", "check")
+
+
 DOCTEST = 'def double(a):\n    """\n    >>> %s\n    4\n    """\n    return 2 * a\n'
 INLINE = "import unittest\n%s\nclass T(unittest.TestCase):\n    def test_it(self):\n        self.assertEqual(%s, 4)\n"
 RUST = "pub fn add(a: u8, b: u8) -> u8 {\n    a + b\n}\n%s\n#[cfg(test)]\nmod tests {\n    use super::*;\n%s}\n"

@@ -118,6 +118,23 @@ def test_only_edits_to_what_the_gates_run_hold_a_story(tmp_path, gate, after, is
     assert bool(held(tmp_path, before, after, gate)) == is_held
 
 
+@pytest.mark.parametrize(
+    ("body", "is_idle"),
+    [
+        ("assert 1 + 1 == 2", True),
+        ("assert add(1, 2) or True", True),
+        ("add(1, 2)", True),
+        ("try:\n        assert add(1, 2) == 3\n    except Exception:\n        pass", True),
+        ("assert (\n        add(1, 2) == 3\n    )", False),
+        ("self.assertEqual(\n        add(1, 2), 3)", False),
+        ("helper(add)", False),
+    ],
+)
+def test_a_test_that_cannot_fail_is_told_from_one_that_is_wrapped_or_uses_a_helper(body, is_idle):
+    [case] = written_tests.cases("test_sum.py", f"def test_adds():\n    {body}\n")
+    assert written_tests.checks_nothing(case, {"add"}) == is_idle
+
+
 def test_a_projects_first_story_may_set_up_its_gates(tmp_path):
     assert held(tmp_path, {}, {"package.json": PACKAGE, "a.test.js": LAYOUTS["sum.test.mjs"][0]}, "npm test") == ""
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from pathlib import Path
 
 from parley import Refusal, files, fitting, markdown, places, scripts
@@ -33,9 +32,11 @@ def _documents(project: Path, plan: Plan) -> dict[Path, str]:
             if path.is_dir():
                 waiting += [path / name for name in BESIDE_A_PRD]
                 continue
-            with suppress(Refusal):
+            try:
                 found[path] = files.read_text(path)
-                waiting += _sources(project, path, found[path])
+            except Refusal as refusal:
+                found[path] = f"## Constraints that could not be read\n\n{refusal}"
+            waiting += _sources(project, path, found[path])
     return found
 
 

@@ -55,7 +55,7 @@ ASSERTION = re.compile(
 CONSTANT = r"""(?:true|false|none|null|-?\d+|"[^"{$]*"|'[^'{$]*')"""
 # An assertion that holds whatever the code does.
 TAUTOLOGY = re.compile(
-    rf"""(?ix) (?:\w+\.)*(?:assert\w*!?|expect)(?:\.\w+)*\s*(?:
+    rf"""(?ix) (?<!\w)(?:\w+\.)*(?:assert(?!_(?!eq|ne|that|true))\w*!?|expect)(?:\.\w+)*\s*(?:
         (?:[\s(),+*=!<>]|\b(?:not|is)\b|\.(?:to|not)\w*|{CONSTANT})+ (?=[;}}]|$)
       | \(?(?P<same>[\w.]+)\s*(?:===?|,|\)\.to\w+\()\s*(?P=same)[\s)]*(?=[;}}]|$)
       | .*(?:\bor|\|\|)\s+true\b.*
@@ -110,8 +110,10 @@ def cases(path: str, text: str) -> list[Case]:
     lines = text.split("\n")
     shapes = blanked(path, text).split("\n")
     code = blanked(path, text, strings=False).split("\n")
-    found = []
+    found: list[Case] = []
     for index, name in _openings(shapes, code):
+        if suffix(path) == ".py" and found and index < found[-1].end:
+            continue  # A function within a test.
         start = _with_decorations(shapes, index)
         end = source_text.block_end(shapes, index)
         body = [_after_name(code[index], name), *code[index + 1 : end]]
@@ -198,11 +200,19 @@ def blocks(path: str, text: str) -> list[range]:
     return outermost
 
 
+def _without_tautologies(line: str) -> str:
+    def unless_unfinished(found: re.Match[str]) -> str:
+        goes_on_below = found[0].count("(") > found[0].count(")")
+        return found[0] if goes_on_below else ""
+
+    return TAUTOLOGY.sub(unless_unfinished, line)
+
+
 def _live_lines(case: Case) -> list[str]:
     """The body without tautologies, and without all that follows an opening `return`."""
     if case.body and re.fullmatch(r"return;?|exit 0", case.body[0]):
         return []
-    return [TAUTOLOGY.sub("", line) for line in case.body]
+    return list(map(_without_tautologies, case.body))
 
 
 def assertions(case: Case) -> int:
@@ -227,5 +237,5 @@ def checks_nothing(case: Case, under_test: Collection[str] = ()) -> bool:
         return True
     if not case.name or suffix(case.path) in source_text.SHELL:
         return False  # Any command may fail.
-    pretends = any(map(TAUTOLOGY.search, case.body)) or bool(SWALLOWED.search("\n".join(case.body)))
+    pretends = _live_lines(case) != list(case.body) or bool(SWALLOWED.search("\n".join(case.body)))
     return pretends or (bool(calls(case)) and calls(case).issubset(under_test))
