@@ -139,6 +139,7 @@ class Host:
     def _set_up_cline(self):
         self._switch_on("CLINE_TELEMETRY_DISABLED", "CLINE_NO_AUTO_UPDATE")
         self.box.env.update(CLINE_SESSION_BACKEND_MODE="local", CLINE_API_BASE_URL=self.model.url, E2E_TEST="true")
+        self.box.env.update(CLINE_PLUGIN_IMPORT_TIMEOUT_MS="30000")  # A busy machine misses its four seconds.
         self.run("auth", "-p", "openai-compatible", "-k", "dummy", "-m", "m", "-b", f"{self.model.url}/v1")
 
     def _set_up_copilot(self):

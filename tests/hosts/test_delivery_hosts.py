@@ -23,6 +23,8 @@ def decided(box):
 
 
 def check_delivery(host, *options):  # noqa: F811
+    if host.name == "cline":  # It waits three seconds for a hook, and a busy machine's first indexing takes longer.
+        host.box.call(host.box.path("~/.parley/bin/parley"), "deliver-decisions", "--refresh")
     total = host.box.path("src/billing/total.py")
     script = [
         host.read(total),

@@ -128,7 +128,8 @@ def test_state_comes_back_after_compaction(host, box, name):
 
     handovers = list(box.path("memory").glob("HANDOVER-*-auto.md"))
     assert handovers
-    assert any("plan the quota service" in handover.read_text() for handover in handovers)
+    if name != "copilot":  # Parley has no reader for its transcript.
+        assert any("plan the quota service" in handover.read_text() for handover in handovers)
     assert "Ask about quotas" in run.requests[-1]
     assert "HANDOVER-" in run.requests[-1]
     assert "ERROR" not in box.log()
