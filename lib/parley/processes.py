@@ -16,6 +16,7 @@ GRACE_SECONDS = 3.0
 INTERRUPTS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 PATIENCE_SECONDS = 4 * GRACE_SECONDS  # For one of Parley's scripts, which has programs of its own to end.
 PROC = Path("/proc")
+BY_GROUP = "group "  # Begins the stamp of a process whose start cannot be seen.
 MARK = "PARLEY_STARTED_BY"  # Handed down in the environment, it tells of offspring whose parent has gone.
 # Git sets these for its hooks. Passed on, they would aim a worktree's git commands at the user's checkout.
 GIT_PLACES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
@@ -53,9 +54,25 @@ def undisturbed() -> Iterator[None]:
 
 
 def _ps(*args: str) -> str:
-    """The output of ps, for systems without /proc."""
+    """The output of ps, for systems without /proc. Empty where ps cannot start, as in a macOS sandbox."""
     plain = {**os.environ, "LC_ALL": "C", "TZ": "UTC"}
-    return subprocess.run(["ps", *args], env=plain, capture_output=True, text=True).stdout
+    with suppress(OSError):
+        return subprocess.run(["ps", *args], env=plain, capture_output=True, text=True).stdout
+    return ""
+
+
+def _group_stamp(pid: int) -> str:
+    """Without ps, a process's group is all that tells it from a later one with the same id."""
+    with suppress(OSError):
+        return f"{BY_GROUP}{os.getpgid(pid)}" if pid > 0 else ""
+    return ""
+
+
+def _has_members(group: int) -> bool:
+    with suppress(OSError):
+        os.killpg(group, 0)
+        return True
+    return False
 
 
 def _has_proc() -> bool:
@@ -76,12 +93,19 @@ def start_stamp(pid: int) -> str:
         fields = _stat(pid)
         return f"{(PROC / 'sys/kernel/random/boot_id').read_text().strip()}/{fields[19]}" if fields else ""
     state, _, began = _ps("-o", "stat=", "-o", "lstart=", "-p", str(pid)).strip().partition(" ")
+    if not state:
+        return _group_stamp(pid)
     return "" if state.startswith("Z") else began.strip()
 
 
 def is_alive(pid: int, stamp: str) -> bool:
     """Whether the process with this id is still the one that had this start stamp."""
-    return pid > 1 and bool(stamp) and start_stamp(pid) == stamp
+    if pid <= 1 or not stamp:
+        return False
+    now = start_stamp(pid)
+    if now and now.startswith(BY_GROUP) != stamp.startswith(BY_GROUP):  # Only one of the two looks had ps.
+        return now.startswith(BY_GROUP) or _group_stamp(pid) == stamp
+    return now == stamp
 
 
 def _parents_and_groups() -> dict[int, tuple[int, int]]:
@@ -109,6 +133,8 @@ def _marked_groups(mark: str) -> set[int]:
 def _with_offspring(groups: set[int]) -> set[int]:
     """Those groups that still live, and the groups that their members went on to found."""
     living = _parents_and_groups()
+    if not living:  # No process can be listed, so offspring that left the group are out of reach.
+        return set(filter(_has_members, groups - {0, 1, os.getpgrp()}))
     group_of = {pid: group for pid, (_, group) in living.items()}
     groups = groups.intersection(group_of.values()) - {0, 1}
     while True:
@@ -137,10 +163,12 @@ def end_groups(*leaders: int, mark: str = "") -> None:
 
 def stop(pid: int, stamp: str, patience: float = PATIENCE_SECONDS) -> None:
     """Ask one of Parley's scripts to clean up and end; kill it if it does not. A reused id is left alone."""
+    if start_stamp(pid).startswith(BY_GROUP) and not stamp.startswith(BY_GROUP):
+        return  # Without ps it cannot be told from a stranger.
     for number in (signal.SIGTERM, signal.SIGKILL):
         deadline = time.monotonic() + patience
         if is_alive(pid, stamp):
-            with suppress(ProcessLookupError):
+            with suppress(ProcessLookupError, PermissionError):
                 os.kill(pid, number)
         while is_alive(pid, stamp) and time.monotonic() < deadline:
             time.sleep(0.02)
