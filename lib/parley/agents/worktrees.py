@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import subprocess
 import tempfile
 from collections.abc import Iterable
@@ -14,6 +15,7 @@ from parley import Refusal, files, git, markdown, places, processes, settings
 # Inside the project, a worktree shares the trust that the user gave its folder in each host.
 FOLDER = ".parley/worktrees"
 GIT = ("git", "--literal-pathspecs", *git.INERT)
+OLDEST_GIT = (2, 25)  # The first with `commit --pathspec-from-file`.
 QUIET = {"GIT_TERMINAL_PROMPT": "0", "GIT_OPTIONAL_LOCKS": "0"}
 
 
@@ -71,6 +73,14 @@ def commit_of(folder: Path, name: str = "HEAD") -> str:
 
 def includes(folder: Path, commit: str, name: str = "HEAD") -> bool:
     return _call(folder, "merge-base", "--is-ancestor", commit, name).returncode == 0
+
+
+def require_recent_git(project: Path) -> None:
+    """An older git would fail only at the commit, with the story's work done. Without any git, /ralf still works."""
+    version = re.search(r"(\d+)\.(\d+)", ask(project, "--version"))
+    if version and (int(version[1]), int(version[2])) < OLDEST_GIT:
+        needed = ".".join(map(str, OLDEST_GIT))
+        raise Refusal(f"building needs git {needed} or later, and this is git {version[0]}", "install a newer git")
 
 
 def require_commit(project: Path) -> None:

@@ -12,6 +12,10 @@ STATUSES = ("Pending", "In Progress", "Complete")
 LEVEL_TAGS = ("unit", "integration", "feature", "manual")  # [tdd] says how to work, not how to verify.
 TAG = re.compile(rf"[\[［]({'|'.join(LEVEL_TAGS)}|tdd)[\]］]", re.IGNORECASE)
 NUMBERED = re.compile(r"(?i)(?:story|task)\s(\d{1,6}(?:\.\d{1,6})?)\s?[:：.—–-]?\s*(.*)")
+NUMBER_RUN = re.compile(
+    r"(?i)(?:(?P<epic>epic\b.*?)[ :/]+(?=stor))?(?P<word>story|stories|epics?)? ?#?"
+    r"(?P<first>\d{1,4})(?: ?(?:[-–]|to) ?(?:story |epic )?(?P<last>\d{1,4}))?\.?"
+)
 NOTHING = {"", "none", "nothing", "n a", "无"}
 
 
@@ -61,7 +65,7 @@ def parse(text: str) -> Epic:
         title=markdown.plain(markdown.title(text)),
         source=next(iter(markdown.links(source)), markdown.plain(source)),
         status=_status(fields),
-        blocked_by=_blockers(fields),
+        blocked_by=blockers(_blocked_by(fields), bare_numbers_are_epics=True),
         stories=[story for part in parts if (story := _story(part, lines))],
     )
 
@@ -111,7 +115,7 @@ def _story(part: markdown.Section, lines: list[str]) -> Story | None:
         number=number,
         title=title,
         status=_status(fields),
-        blocked_by=_blockers(fields),
+        blocked_by=blockers(_blocked_by(fields)),
         satisfies=markdown.plain(fields.get("satisfies", "")),
         criteria=_criteria(text, part.start + 1),
         tasks=[_task(task) for task in tasks],
@@ -171,14 +175,32 @@ def _status(fields: dict[str, str]) -> str:
     return "In Progress" if words.startswith(("in progress", "进行中")) else "Pending"
 
 
-def _blockers(fields: dict[str, str]) -> list[str]:
-    written = re.sub(r"\([^()]*\)", "", markdown.plain(fields.get("blocked by", "")))
+def _blocked_by(fields: dict[str, str]) -> str:
+    return ", ".join(fields.get(name, "") for name in ("blocked by", "depends on"))
+
+
+def blockers(value: str, bare_numbers_are_epics: bool = False) -> list[str]:
+    """One name for each thing in a list such as "Stories 1-2, Epics 01 and 02". A bare number follows the last word."""
+    written = re.sub(r"(?i)\((epic [^()]*)\)", r"of \1", markdown.plain(value))
+    written = re.sub(r"\([^()]*\)", "", written)
+    written = re.sub(r"(?i)^(epic [\w-]+), (story \d+)(?=[\s,]*$)", r"\1 \2", written)
     found: list[str] = []
-    for name in re.split(r"[,;，、&]|\sand\s", written):
-        stories = re.fullmatch(r"(?i)(?:story|stories)? ?#?(\d{1,4})(?: ?[-–] ?(\d{1,4}))?\.?", name.strip())
-        if stories:
-            first, last = sorted((int(stories[1]), int(stories[2] or stories[1])))
-            found += map(str, range(first, last + 1))
-        elif markdown.key(name) not in NOTHING:
-            found.append(name.strip())
+    prefix = "Epic " if bare_numbers_are_epics else ""
+    for name in map(str.strip, re.split(r"[,;，、&+]|\sand\s", written)):
+        run = NUMBER_RUN.fullmatch(name)
+        if not run:
+            if markdown.key(name) not in NOTHING:
+                found.append(name)
+            continue
+        word = (run["word"] or "").lower()
+        if word.startswith("epic"):
+            prefix = "Epic "
+        elif word:
+            prefix = f"{run['epic']} Story " if run["epic"] else ""
+        first, last = sorted((int(run["first"]), int(run["last"] or run["first"])))
+        # In "Epic 01, 2" only a plural or a leading zero would make the second number an epic.
+        is_own_story = prefix == "Epic " and not (word or bare_numbers_are_epics or "epics" in written.lower())
+        if is_own_story and not run["first"].startswith("0"):
+            prefix = ""
+        found += [f"Epic {n:02}" if prefix == "Epic " else f"{prefix}{n}" for n in range(first, last + 1)]
     return found

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from parley import files, markdown
+from parley.formats import epic, ordering
 
 STORY_ID = re.compile(r"\bUS[-‐–_ ]?(\d{1,6})", re.IGNORECASE)
 # "US-001", "US-001 to US-003" or "US-001, 002 and 003".
@@ -34,6 +35,7 @@ class Story(NamedTuple):
     depends: list[str]
     skills: list[str]
     line: int
+    epics: list[str]  # Those that it waits for, as written.
 
 
 class Prd(NamedTuple):
@@ -108,6 +110,7 @@ def _story(part: markdown.Section, lines: list[str]) -> Story:
         depends=_depends(part.body),
         skills=re.findall(r"[\w-]+/[\w-]+", fields.get("skills", "").lower()),
         line=part.start + 1,
+        epics=[each for name in DEPENDS for each in epic.blockers(fields.get(name, "")) if "epic" in each.lower()],
     )
 
 
@@ -120,12 +123,8 @@ def problems(prd: Prd) -> list[str]:
         if not story.criteria:
             found.append(f"{story.id} has no acceptance criterion; add `- [ ] ...` lines")
         found += [f"{story.id} depends on {other}, which is missing" for other in story.depends if other not in counts]
-    waiting = {story.id: set(story.depends) for story in prd.stories}
-    while ready := [story_id for story_id, needs in waiting.items() if needs.isdisjoint(waiting)]:
-        for story_id in ready:
-            del waiting[story_id]
-    if waiting:
-        found.append(f"{', '.join(waiting)} can never start, because their dependencies form a cycle; break it")
+    for cycle in ordering.cycles({story.id: story.depends for story in prd.stories}):
+        found.append(f"{', '.join(cycle)} can never start, because their dependencies form a cycle; break it")
     return found
 
 

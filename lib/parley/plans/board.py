@@ -68,6 +68,9 @@ class Task:
     base: str = ""  # The commit at which its branch began.
     skips_builder: bool = False  # The work is there, so the next attempt only judges it.
     calls: int = 0  # The model calls of its last attempt.
+    ticked_in: list[str] = field(default_factory=list)  # The checkouts whose plan has shown it as built.
+    had_ticks: bool = False  # An epic's boxes count only once one has been ticked.
+    reopened_from: str = ""  # Its status when it was unticked in the plan.
 
     @property
     def is_built(self) -> bool:
@@ -79,6 +82,9 @@ class Task:
         self.owner = ""
         self.pid = 0
         self.start_stamp = ""
+        self.reopened_from = ""
+        if self.is_built:
+            self.ticked_in = []
 
     def is_claimed_by(self, owner: str) -> bool:
         return self.status == "claimed" and self.owner == owner
@@ -148,7 +154,7 @@ class Board:
             is_new = story.id not in known
             was_rewritten = task.is_built and task.title != story.title
             if is_new or was_rewritten:
-                task.release("done" if story.done else "pending")
+                task.release("done" if story.is_ticked else "pending")
             task.title = story.title
             task.plan = plan.name
             task.story = story.id

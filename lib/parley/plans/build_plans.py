@@ -6,18 +6,19 @@ import os
 import re
 import zlib
 from collections import Counter
-from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 from typing import NamedTuple
 
 from parley import Refusal, files, markdown, places
-from parley.formats import epic, prd
+from parley.formats import epic, ordering, prd
 from parley.personas import catalogue
+from parley.plans import dependencies
 
 
 class Criterion(NamedTuple):
     text: str
     line: int  # In the plan, counted from 1.
+    box: bool | None = None  # Whether it is ticked; None if it has no box.
 
     @property
     def tags(self) -> set[str]:
@@ -36,6 +37,12 @@ class Story(NamedTuple):
     skills: list[str]
     done: bool  # As the plan says.
     criteria: list[Criterion]
+    blocked_by: tuple[str, ...] = ()  # As written, for itself or its whole epic. `depends` has those within the plan.
+
+    @property
+    def is_ticked(self) -> bool:
+        """Done, and no box among ticked ones says otherwise."""
+        return self.done and not {True, False} <= {criterion.box for criterion in self.criteria}
 
 
 class Plan(NamedTuple):
@@ -45,7 +52,6 @@ class Plan(NamedTuple):
     background: str  # All that is no story.
     gates: list[str]  # Proposals only.
     stories: list[Story]
-    blocked_by: list[str]  # Other epics, as written.
     is_epic: bool
 
     def story(self, story_id: str) -> Story:
@@ -71,7 +77,7 @@ def read(project: Path, name: str) -> Plan:
     as_prd, as_epic = prd.parse(text), epic.parse(text)
     is_epic = not as_prd.stories
     if is_epic:
-        stories = [_from_epic(story) for story in as_epic.stories]
+        stories = _from_epic(as_epic, path)
         heading_lines = {story.line for story in as_epic.stories}
     else:
         stories = [_from_prd(story) for story in as_prd.stories]
@@ -83,7 +89,6 @@ def read(project: Path, name: str) -> Plan:
         background=_without_sections(text, heading_lines),
         gates=as_prd.gates,
         stories=stories,
-        blocked_by=_other_epics(as_epic) if is_epic else [],
         is_epic=is_epic,
     )
     _check(plan)
@@ -99,30 +104,47 @@ def _without_sections(text: str, heading_lines: set[int]) -> str:
     return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()
 
 
-def _other_epics(found: epic.Epic) -> list[str]:
-    """What an epic or its stories wait for outside it. A bare number is one of its own stories."""
-    blockers = list(found.blocked_by)
-    for story in found.stories:
-        blockers += story.blocked_by
-    return [blocker for blocker in dict.fromkeys(blockers) if not blocker.isdecimal()]
-
-
 def _from_prd(story: prd.Story) -> Story:
     done = bool(story.criteria) and all(criterion.done for criterion in story.criteria)
-    criteria = [Criterion(each.text, each.line) for each in story.criteria]
-    return Story(story.id, story.title, story.body, story.depends, story.skills, done, criteria)
+    criteria = [Criterion(each.text, each.line, each.done) for each in story.criteria]
+    return Story(story.id, story.title, story.body, story.depends, story.skills, done, criteria, tuple(story.epics))
 
 
-def _from_epic(story: epic.Story) -> Story:
-    depends = [f"story-{number}" for number in story.blocked_by if number.isdecimal()]
-    body = markdown.sections(story.text)[0].body.strip()
-    criteria = [Criterion(each.text, each.line) for each in story.criteria]
-    return Story(f"story-{story.number}", story.title, body, depends, [], story.status == "Complete", criteria)
+def _from_epic(found: epic.Epic, path: Path) -> list[Story]:
+    return [
+        Story(
+            id=f"story-{story.number}",
+            title=story.title,
+            text=markdown.sections(story.text)[0].body.strip(),
+            depends=[f"story-{number}" for number in _own_blockers(story, found, path)],
+            skills=[],
+            done=story.status == "Complete",
+            criteria=[Criterion(each.text, each.line, _box(story, each)) for each in story.criteria],
+            blocked_by=tuple(blocker for _, blocker in dependencies.blockers_of(found, story)),
+        )
+        for story in found.stories
+    ]
+
+
+def _own_blockers(story: epic.Story, found: epic.Epic, path: Path) -> list[str]:
+    """The stories of its own epic that a story waits for. A number that is missing stays, to be refused."""
+    numbers = []
+    for blocker in story.blocked_by:
+        if blocker.isdecimal():
+            numbers.append(blocker)
+        elif dependencies.STORY.search(blocker):
+            numbers += [number for _, number in dependencies.resolve(blocker, path, {path: found})]
+    return list(dict.fromkeys(numbers))
+
+
+def _box(story: epic.Story, criterion: epic.Criterion) -> bool | None:
+    box = prd.CHECKBOX.match(story.text.split("\n")[criterion.line - story.line])
+    return box[1].lower() == "x" if box else None
 
 
 def stories_in(text: str) -> list[Story]:
     """The stories of any version of a plan, unchecked."""
-    return list(map(_from_prd, prd.parse(text).stories)) or list(map(_from_epic, epic.parse(text).stories))
+    return list(map(_from_prd, prd.parse(text).stories)) or _from_epic(epic.parse(text), Path())
 
 
 def _check(plan: Plan) -> None:
@@ -136,22 +158,8 @@ def _check(plan: Plan) -> None:
             raise Refusal(f"'{story.title}' has no number of its own", "renumber the stories", path=plan.name)
         if missing := [other for other in story.depends if other not in counts]:
             raise Refusal(f"{story.id} depends on {missing[0]}, which is missing", "mend that line", path=plan.name)
-    try:
-        TopologicalSorter({story.id: story.depends for story in plan.stories}).prepare()
-    except CycleError as cycle:
-        raise Refusal(f"{' -> '.join(cycle.args[1])} wait for each other", "break the cycle", path=plan.name) from None
-
-
-def require_unblocked(project: Path, plan: Plan) -> None:
-    """Refuse an epic that waits for an unfinished one beside it."""
-    if not plan.blocked_by:
-        return
-    for path in sorted(plan.path.parent.glob("*.md")):
-        named = any(f" {markdown.key(path.stem)} " in f" {markdown.key(other)} " for other in plan.blocked_by)
-        if named and path != plan.path:
-            other = epic.read(places.inside(project, path))
-            if other.status != "Complete" and any(story.status != "Complete" for story in other.stories):
-                raise Refusal(f"it is blocked by {path.name}", "build that first, or pass --anyway", path=plan.name)
+    for cycle in ordering.cycles({story.id: story.depends for story in plan.stories}):
+        raise Refusal(f"{' -> '.join([*cycle, cycle[0]])} wait for each other", "break the cycle", path=plan.name)
 
 
 def skills_for(project: Path, story: Story) -> list[catalogue.Skill]:
@@ -161,8 +169,8 @@ def skills_for(project: Path, story: Story) -> list[catalogue.Skill]:
     return named or catalogue.matching(known, f"{story.title}\n{story.text}")
 
 
-def mark(plan: Plan, story: Story, ticked: list[bool], status: str = "") -> None:
-    """Set the box of each criterion that has one, and in an epic the story's status, if one is given."""
+def mark(plan: Plan, story: Story, ticked: list[bool], status: str = "") -> bool:
+    """Set each criterion's box, and in an epic the story's status if one is given. True if the file changed."""
     text = files.read_text(plan.path)
     lines = text.split("\n")
     current = next((each for each in stories_in(text) if each.id == story.id), None)  # Its lines may have moved.
@@ -180,6 +188,7 @@ def mark(plan: Plan, story: Story, ticked: list[bool], status: str = "") -> None
         marked = epic.set_status(marked, story.id.removeprefix("story-"), status)
     if marked != text:
         files.edit(plan.path, marked)
+    return marked != text
 
 
 def mark_done(plan: Plan, story: Story) -> None:

@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from parley import Refusal, files, markdown, places
 from parley.formats import epic, record, spec
-from parley.plans import documents, stories
+from parley.plans import documents, requirement_changes, stories
 from parley.plans.documents import EPICS, SPEC, Kind
 
 PLACEHOLDER = "<!-- todo"
@@ -29,7 +30,7 @@ class Problem(NamedTuple):
         return {"path": self.path, "line": self.line, "message": self.message}
 
 
-def check(project: Path, paths: list[Path]) -> list[Problem]:
+def check(project: Path, paths: list[Path], known_kind: Kind | None = None) -> list[Problem]:
     found: list[tuple[Path, int, str]] = []
     epics = []
     for path in paths:
@@ -38,7 +39,7 @@ def check(project: Path, paths: list[Path]) -> list[Problem]:
         except Refusal as refusal:
             found.append((path, refusal.line or 1, refusal.message))
             continue
-        kind = documents.kind_of(path, text)
+        kind = known_kind or documents.kind_of(path, text)
         own = list(_placeholders(text))
         if kind is EPICS:
             own += _epic(text)
@@ -51,6 +52,27 @@ def check(project: Path, paths: list[Path]) -> list[Problem]:
     if epics:
         found += stories.problems(project, epics)
     return [Problem(places.relative(project, path), line, message) for path, line, message in dict.fromkeys(found)]
+
+
+def outdated(project: Path, paths: list[Path]) -> list[Problem]:
+    """The stories whose requirements have changed, in these epics and in the epics of these specs."""
+    found = []
+    for path in dict.fromkeys([*paths, *epics_from(project, paths)]):
+        with suppress(Refusal):  # `check` tells of a file that cannot be read.
+            name = places.relative(project, path)
+            found += [Problem(name, line, message) for line, message in requirement_changes.affected(project, path)]
+    return found
+
+
+def epics_from(project: Path, sources: list[Path]) -> list[Path]:
+    """The epics outside the archive that were written from one of these sources."""
+    found = []
+    for path in documents.existing(project, EPICS):
+        with suppress(Refusal):
+            is_archived = path.is_relative_to(project / "docs/archive")
+            if not is_archived and stories.source_of(project, path, epic.read(path)) in sources:
+                found.append(path)
+    return found
 
 
 def filled_sections(kind: Kind, text: str) -> dict[str, bool]:

@@ -8,18 +8,22 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from parley import Refusal, files, markdown, places
-from parley.formats import epic, numbered, spec
+from parley.formats import epic, spec
 from parley.formats.epic import Epic
 from parley.formats.spec import Requirement, Spec
-from parley.plans import documents
+from parley.plans import dependencies, documents, source_text
 
 Found = Iterator[tuple[Path, int, str]]
-Node = tuple[Path, str]  # An epic's file and a story's number.
 NUMBERS = re.compile(
     r"(?i)(?:must(?:[ -]haves?)?|req(?:uirements?)?\.?|FR|MH?|R)?[ :#-]{0,3}"
     r"(\d{1,4})(?:[-–](\d{1,4}))?(?=\s*$|\s*[(:.—–-])"
 )
 CAPTIONED = re.compile(r"(?<!\d)(\d{1,4}) ?[(（]([^()（）]*)[)）]")  # As in "3 (Export to CSV)".
+NUMBER_AND_NAME = re.compile(
+    r"(?<![\d.–-])(\d{1,4})(?: ?[(（]([^()（）]*)[)）]|(?:[:：.]| [—–-]) ([^\d,，(（][^,，(（]*))"
+)
+OTHER_LIST = re.compile(r"(?i)\b(?:should|could|nfr|non-functional)")
+REMARKS = source_text.words("partial partly part only first second half rest")
 
 
 def problems(project: Path, checked: list[Path]) -> Found:
@@ -30,20 +34,60 @@ def problems(project: Path, checked: list[Path]) -> Found:
         except Refusal as refusal:
             yield path, refusal.line or 1, f"its stories could not be counted: {refusal.message}"
     yield from _coverage(project, epics, checked)
-    yield from _order(epics, checked)
+    for fault in dependencies.faults(epics, checked):
+        yield fault.path, fault.line, fault.message
 
 
 def named_in(text: str, within: Spec) -> set[Requirement]:
     """The must-haves that a text such as "1, 3-4" or "Invite command; FR7" names."""
     # The lesser requirements compete for the words, so that "Export to PDF" does not cover the must-have "Export".
     requirements = within.must_haves + within.optional
-    lesser = {markdown.key(each.name) for each in within.optional}
-    text = CAPTIONED.sub(lambda each: "" if markdown.key(each[2]) in lesser else each[1], text)
+    text = CAPTIONED.sub(lambda each: "" if _bearer_elsewhere(int(each[1]), each[2], within) else each[1], text)
     found = _named_in_full(text, requirements)
     for part in _list_items(text):
         found |= _named_by_opening(part, requirements)
         found |= _named_by_number(part, requirements)
     return found & set(within.must_haves)
+
+
+def lesser_named_in(text: str, within: Spec) -> set[Requirement]:
+    """The should-haves and could-haves, which count by name alone since each list has its own numbers."""
+    return _named_in_full(text, within.must_haves + within.optional) & set(within.optional)
+
+
+def _bearer_elsewhere(number: int, name: str, within: Spec) -> Requirement | None:
+    """The requirement with this name, unless the must-have with this number has it."""
+    bearers = [each for each in within.must_haves + within.optional if markdown.key(each.name) == markdown.key(name)]
+    if any(each.number == number and each in within.must_haves for each in bearers):
+        return None
+    return next(iter(bearers), None)
+
+
+def _misnamed(satisfies: str, within: Spec, lines: list[str]) -> Iterator[str]:
+    """Where the number and the name in "2 (Revoked error)" do not mean the same requirement."""
+    for clause in re.split(r"[;；](?![^()]*\))", satisfies):
+        for found in NUMBER_AND_NAME.finditer(clause):
+            if OTHER_LIST.search(re.sub(r"\([^()]*\)", "", clause[: found.start()])):
+                break
+            number, name = int(found[1]), (found[2] or found[3] or "").strip()
+            must = next((each for each in within.must_haves if each.number == number), None)
+            bearer = _bearer_elsewhere(number, name, within)
+            if bearer in within.optional:
+                continue
+            if bearer:
+                yield f"satisfies {number} ({name}), but '{bearer.name}' is must-have {bearer.number}"
+            elif must and not _describes(name, must, lines[must.line - 1]):
+                yield f"satisfies {number} ({name}), but must-have {number} is '{must.name}'"
+            elif not must and not any(_describes(name, each, lines[each.line - 1]) for each in within.optional):
+                yield f"satisfies {number} ({name}), but the spec has no must-have {number}"
+
+
+def _describes(name: str, requirement: Requirement, line: str) -> bool:
+    """A name may be shortened, or go on; most of its words must be the requirement's."""
+    given, own = source_text.words(name) - REMARKS, source_text.words(requirement.name)
+    if not given or (own and own <= given):
+        return True
+    return 2 * len(given & source_text.words(line)) > len(given)
 
 
 def _named_in_full(text: str, requirements: list[Requirement]) -> set[Requirement]:
@@ -81,7 +125,7 @@ def _named_by_number(part: str, requirements: list[Requirement]) -> set[Requirem
     return {each for each in requirements if first <= each.number <= last}
 
 
-def _source(project: Path, path: Path, found: Epic) -> Path | None:
+def source_of(project: Path, path: Path, found: Epic) -> Path | None:
     """Where an epic's source is now: as written, or moved to the archive."""
     written = found.source.replace("\\", "/")
     if not markdown.key(written):
@@ -104,83 +148,25 @@ def _covered(found: Epic, wanted: Spec) -> set[Requirement]:
 
 
 def _coverage(project: Path, epics: dict[Path, Epic], checked: list[Path]) -> Found:
-    sources = {path: _source(project, path, found) for path, found in epics.items()}
+    sources = {path: source_of(project, path, found) for path, found in epics.items()}
     for path in checked:
         if not sources[path] and markdown.key(epics[path].source) not in epic.NOTHING:
             yield path, 1, f"its source {epics[path].source} is not in the project; correct `**Source spec**`"
     for source in dict.fromkeys(sources[path] for path in checked):
         if not source or not source.is_file():
             continue
-        wanted = spec.parse(files.read_text(source))
+        text = markdown.uniform(files.read_text(source))
+        wanted = spec.parse(text)
         covered = set()
         for path, found in epics.items():
             if sources[path] == source:
                 covered |= _covered(found, wanted)
+        for path in checked:
+            if sources[path] == source and wanted.must_haves:
+                for story in epics[path].stories:
+                    for problem in _misnamed(story.satisfies, wanted, text.split("\n")):
+                        yield path, story.line, f"story {story.number} {problem}; correct Satisfies"
         remedy = "name it under Satisfies in a story with tagged criteria"
         for must in wanted.must_haves:
             if must not in covered:
                 yield source, must.line, f"must-have {must.number}, '{must.name}', is not covered; {remedy}"
-
-
-def _order(epics: dict[Path, Epic], checked: list[Path]) -> Found:
-    needs: dict[Node, set[Node]] = {}
-    lines: dict[Node, int] = {}
-    for path, found in epics.items():
-        for story in found.stories:
-            node = (path, story.number)
-            needs[node] = set()
-            lines[node] = story.line
-            blockers = [(1, blocker) for blocker in found.blocked_by]
-            blockers += [(story.line, blocker) for blocker in story.blocked_by]
-            for line, blocker in blockers:
-                meant = _meant(blocker, path, epics)
-                needs[node] |= meant
-                if not meant and path in checked:
-                    name = f"Story {blocker}" if blocker.isdecimal() else blocker
-                    yield path, line, f"Blocked by '{name}' fits no single story or epic; write `Story N` or `Epic NN`"
-    for cycle in _cycles(needs):
-        for path, number in cycle:
-            if path in checked:
-                yield path, lines[path, number], f"Blocked by is circular: {_circle(cycle, path)}; break it"
-                break
-
-
-def _circle(cycle: list[Node], seen_from: Path) -> str:
-    names = [f"Story {number}" if path == seen_from else f"Story {number} of {path.stem}" for path, number in cycle]
-    return " → ".join([*names, names[0]])
-
-
-def _meant(blocker: str, own: Path, epics: dict[Path, Epic]) -> set[Node]:
-    """The stories behind "2", "Epic 01", "Epic 01-epic-setup" or "Epic 01 Story 2"."""
-    story = re.search(r"(?i)^(\d{1,6})$|\bstory (\d{1,6})\b(?: (?:of|in)\b)?", blocker)
-    name = (blocker.replace(story[0], "") if story else blocker).strip(" :/").rpartition("/")[2]
-    wanted = markdown.key(name.removesuffix(".md")).removeprefix("epic ")
-    paths = [own] if story and not name else [path for path in epics if _is_called(path, epics[path], wanted)]
-    if len(paths) != 1:
-        return set()
-    numbers = [each.number for each in epics[paths[0]].stories]
-    if story:
-        numbers = [number for number in numbers if number == str(int(story[1] or story[2]))]
-    return {(paths[0], number) for number in numbers}
-
-
-def _is_called(path: Path, found: Epic, wanted: str) -> bool:
-    if wanted.isdecimal() and len(wanted) < 9:
-        return int(wanted) == numbered.number(path.name, "epic")
-    stem = markdown.key(path.stem)
-    return bool(wanted) and wanted in (stem, *stem.split(" epic ", 1), markdown.key(found.title))
-
-
-def _cycles(needs: dict[Node, set[Node]]) -> Iterator[list[Node]]:
-    """Peel off what can start; whatever is left leads into a cycle."""
-    waiting = dict(needs)
-    while waiting:
-        ready = [node for node, needed in waiting.items() if waiting.keys().isdisjoint(needed)]
-        if not ready:
-            trail = [next(iter(waiting))]
-            while (following := min(waiting[trail[-1]] & waiting.keys())) not in trail:
-                trail.append(following)
-            ready = trail[trail.index(following) :]
-            yield ready
-        for node in ready:
-            del waiting[node]

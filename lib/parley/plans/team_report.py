@@ -99,7 +99,7 @@ class Report:
             return f"{again} --report, later"
         if any(task.status in NEEDS_USER for task in self.tasks):
             return f"show the user this report; once they have settled what waits for them, {again}"
-        return f"{again} --clean, once merged" if self.complete else again
+        return f"{again} --clean, once merged; that also ticks the plan" if self.complete else again
 
     def show(self, as_json: bool) -> None:
         if as_json:
