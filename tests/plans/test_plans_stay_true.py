@@ -159,6 +159,18 @@ def test_a_merge_ticks_the_plan_and_unticking_reopens_the_story(box, how):
     assert statuses(box) == ["done", "done"] and box.read("prd.md") == ticked
 
 
+def test_a_merged_epic_is_complete_and_unblocks_the_next(box):
+    fake_host.install(box, BUILD)
+    box.write(FIRST, epic_of("Setup", story(1, criterion="[ ] It works") + "No test: it is plain text.\n"))
+    box.write(SECOND, epic_of("Login", story(1), blocked="Epic 01"))
+    planned(box)
+    [branch] = box.json("team-run", FIRST)["merge"]
+    assert "build and merge that first" in box.run("ralf", "start", SECOND, code=1).stderr
+    box.git("merge", "-q", branch)
+    assert f"now ticked in {FIRST}" in box.run("ralf", "start", SECOND).stdout
+    assert box.read(FIRST).count("**Status**: Complete") == 2 and "[x] It works" in box.read(FIRST)
+
+
 def test_ralf_builds_an_unticked_story_again_and_another_clone_learns_of_its_work(box):
     planned(box)
     clone = box.home / "clone"

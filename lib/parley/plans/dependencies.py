@@ -81,7 +81,8 @@ def faults(epics: dict[Path, Epic], checked: list[Path]) -> Iterator[Fault]:
                 meant = resolve(blocker, path, epics)
                 needs[node] += meant
                 if not meant and path in checked:
-                    yield Fault(path, line, leads_nowhere(blocker), [story.number] if is_reference(blocker) else [])
+                    is_broken = _is_reference(blocker) and not _names_an_epic_without_stories(blocker, epics)
+                    yield Fault(path, line, _leads_nowhere(blocker), [story.number] if is_broken else [])
     for cycle in ordering.cycles(needs):
         if node_in_view := next((node for node in cycle if node[0] in checked), None):
             path = node_in_view[0]
@@ -89,12 +90,16 @@ def faults(epics: dict[Path, Epic], checked: list[Path]) -> Iterator[Fault]:
             yield Fault(path, lines[node_in_view], message, [number for other, number in cycle if other == path])
 
 
-def is_reference(blocker: str) -> bool:
+def _names_an_epic_without_stories(blocker: str, epics: dict[Path, Epic]) -> bool:
+    return any(not epics[path].stories for path in _epics_called(blocker, epics))
+
+
+def _is_reference(blocker: str) -> bool:
     """Whether it is meant to name a story or an epic, unlike "the vendor's key"."""
     return bool(REFERENCE.search(blocker)) and not re.match(r"(?i)story \d+\.\d", blocker)
 
 
-def leads_nowhere(blocker: str) -> str:
+def _leads_nowhere(blocker: str) -> str:
     name = f"Story {blocker}" if blocker.isdecimal() else blocker
     return f"Blocked by '{name}' fits no single story or epic; write `Story N` or `Epic NN`"
 

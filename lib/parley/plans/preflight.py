@@ -42,7 +42,7 @@ def _epics_around(project: Path, plan: Plan) -> dict[Path, Epic]:
     for path in dict.fromkeys([plan.path, *beside, *documents.existing(project, documents.EPICS)]):
         with suppress(Refusal):
             epics[path] = epic.parse(files.read_text(path))
-    return {path: found for path, found in epics.items() if found.stories}
+    return {path: found for path, found in epics.items() if found.stories or "epic" in path.name.lower()}
 
 
 def _require_order(project: Path, plan: Plan) -> None:
