@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import groupby, takewhile
 from typing import NamedTuple
 
@@ -56,6 +57,12 @@ def _closer_after(line: str, closer: str) -> str:
 
 def prose(text: str) -> Iterator[tuple[int, str]]:
     """The lines outside code fences and comment blocks, with their indexes."""
+    if "```" in text or "~~~" in text or "<!--" in text:
+        return _outside_fences(text)
+    return enumerate(text.split("\n"))
+
+
+def _outside_fences(text: str) -> Iterator[tuple[int, str]]:
     closer = ""
     for index, line in enumerate(text.split("\n")):
         hidden, closer = closer, _closer_after(line, closer)
@@ -110,6 +117,11 @@ def _headings(text: str, first: int = 0) -> Iterator[tuple[int, str, int, bool]]
 
 
 def sections(text: str) -> list[Section]:
+    return list(_sections(text))
+
+
+@lru_cache(maxsize=16)  # The readers of one record ask about the same text many times.
+def _sections(text: str) -> list[Section]:
     lines = text.split("\n")
     result, next_at_level = [], [len(lines)] * 7
     for level, heading, start, underlined in reversed(list(_headings(text, _front_matter_lines(text)))):
@@ -119,6 +131,7 @@ def sections(text: str) -> list[Section]:
     return result[::-1]
 
 
+@lru_cache(maxsize=1024)
 def key(heading: str) -> str:
     """A heading or field name without emoji, markup, letter case or punctuation, for comparing."""
     folded = unicodedata.normalize("NFKC", heading).casefold().replace("'", "").replace("’", "")

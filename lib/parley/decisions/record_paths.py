@@ -80,7 +80,10 @@ def every_file(top: Path) -> list[str]:
 
 def named(top: Path, record: str, text: str) -> tuple[str, ...]:
     """The files and folders that a record's text names, but for other records."""
-    text = terms.without(text[:MOST_TEXT], ("forbids", "evidence"))
+    text = text[:MOST_TEXT]
+    if not re.search(r"/|\.\w|file\b|\]\(", text):
+        return ()
+    text = terms.without(text, ("forbids", "evidence"))
     prose = "\n".join(line for _, line in markdown.prose(text))
     paths = [*_linked(record, prose), *_spelled(prose)]
     return from_top(top, record, [path for path in paths if not _is_record(path)][:MOST_NAMED])
@@ -96,14 +99,15 @@ def _linked(record: str, prose: str) -> Iterator[str]:
 
 
 def _spelled(prose: str) -> Iterator[str]:
-    prose = re.sub(r"\]\([^()\n]*\)|\w+://\S+|<!--.*?-->", " ", prose)
+    prose = re.sub(r"\]\([^()\n]*\)|\b\w+://\S+|<!--.*?-->", " ", prose)
     for span in terms.SPAN.finditer(prose):
         word = re.sub(r"(?::\d+(?:-\d+)?|::\S+|#L\d+)$", "", span[2].strip())
         is_path = FILE_NAME.fullmatch(word) or re.search(r"\w/", word)
         if is_path and re.fullmatch(PATH_CHARACTERS, word) and not word.startswith(("/", "@", "-", "../")):
             yield word
     # Outside code, "and/or" and "Node.js" are ordinary words.
-    for found in re.findall(r"(?<![\w./~@-])[\w.][\w./-]{2,200}", terms.SPAN.sub(" ", prose), re.ASCII):
+    likely = " ".join(word for word in terms.SPAN.sub(" ", prose).split() if "/" in word or "." in word[:-1])
+    for found in re.findall(r"(?<![\w./~@-])[\w.][\w./-]{2,200}", likely, re.ASCII):
         word = found.rstrip(".")
         is_product = "/" not in word and word.endswith(".js")
         is_list_of_products = bool(re.search(r"\.js/|^[A-Z]\w*/[A-Z]\w*\.js$", word))
