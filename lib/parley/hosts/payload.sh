@@ -12,13 +12,12 @@ read_payload() {
   case $payload in *"$line_end"*) fields=$(printf %s "$payload" | tr -d '\n') ;; esac
   keys='cwd|transcript_path|trigger|conversation_id|session_?[iI]d|taskId|cursor_version|hookName|timestamp|checked_at'
   keys=$keys'|toolName|file_?[pP]ath|path|notebook_path|target_file|workdir|dir_path|working_directory'
-  fields=$(printf %s "$fields" | LC_ALL=C grep -aoE \
-    -e "\"($keys)\" *: *\"[^\"]*\"" \
-    -e '"workspace_?[rR]oots" *: *\[( *"[^"]*" *,?)* *]' \
-    -e '"(commands|files|file_paths|paths)" *: *"?\[[^]*]*]?' \
-    -e '"(command|cmd)" *: *"([^"*\]|\\.)([^"<\]|\\.|<[^<"\])*(<<([^"\]|\\[^n])*)?' \
-    -e '"toolArgs": ?"[{]' \
-    -e '[*]{3} (Add File|Update File|Delete File|Move to): [^"\]*(\\[^"])?')
+  roots='"workspace_?[rR]oots" *: *\[( *"[^"]*" *,?)* *]'
+  lists='"(commands|files|file_paths|paths)" *: *"?\[[^]*]*]?|"toolArgs": ?"[{]'
+  shell_line='"(command|cmd)" *: *"([^"*\]|\\.)([^"<\]|\\.|<[^<"\])*(<<([^"\]|\\[^n])*)?'
+  patched='[*]{3} (Add File|Update File|Delete File|Move to): [^"\]*(\\[^"])?'
+  # One pattern, since BusyBox prints the matches of only one.
+  fields=$(printf %s "$fields" | LC_ALL=C grep -aoE "\"($keys)\" *: *\"[^\"]*\"|$roots|$lists|$shell_line|$patched")
 }
 
 # Sets $value to the string under the first of these keys that has one.
