@@ -41,6 +41,7 @@ CALLS = (
     "council-submit --step review-design --choice approve",
     "council-sessions archive unlocking",
     "council-start --mode audit",
+    "council-steer --constraint Cheap",
     "find-decisions price",
     "find-workspaces",
     "launch-workspace",

@@ -7,9 +7,9 @@ import unicodedata
 from string import ascii_uppercase
 
 from parley import Refusal, markdown
-from parley.council import reported, votes
+from parley.council import reported
 from parley.council.reported import is_none
-from parley.council.state import SEVERITIES, Observation, Session
+from parley.council.state import SEVERITIES, Observation
 from parley.council.themes import Member, ids_by_name
 from parley.formats import prd
 
@@ -17,7 +17,7 @@ LONGEST = 500_000  # At four bytes a character, a sealed answer can still be rea
 STANCES = ("maintain", "modify", "defer")
 FEWEST_OPTIONS, MOST_OPTIONS = 2, 6
 SECTIONS = {
-    "brief": ("Core Intent", "Constraints", "Question", "Options"),
+    "brief": ("Core Intent", "Constraints"),
     "ideas": ("Ideas",),
     "position": ("Position", "Evidence"),
     "challenge": ("Challenge",),
@@ -100,7 +100,7 @@ def vote(text: str, known: dict[str, str], field: str = "vote", may_add: bool = 
     for letter, option in known.items():
         if wording in (markdown.key(option), markdown.key(f"{letter} {option}")):
             return letter
-    if new and may_add:
+    if new and may_add and len(known) < len(ascii_uppercase):
         letter = next(letter for letter in ascii_uppercase if letter not in known)
         known[letter] = markdown.one_line(new[1], 300)
         return letter
@@ -124,14 +124,9 @@ def stance(text: str) -> str:
     return markdown.key(markdown.fields(text).get("stance", "")).partition(" ")[0]
 
 
-def check_member(session: Session, kind: str, member: str, text: str) -> None:
+def check_member(kind: str, text: str) -> None:
     """No message here quotes the answer, which is still sealed."""
     check_sections(kind, text)
-    if kind in ("position", "converge"):
-        chosen = vote(text, dict(session.options))
-        first_vote = votes.ballots(session, "position").get(member, chosen)
-        if chosen != first_vote and not votes.changed_by(text):
-            raise Malformed("the vote changed", "add a line `Changed by:` that names the argument or fact behind it")
     if kind == "challenge" and stance(text) not in STANCES:
         raise Malformed("the answer needs a line `Stance: Maintain`, `Stance: Modify` or `Stance: Defer`")
     if kind in ("audit", "inspect") and not reported.lines_of(text):

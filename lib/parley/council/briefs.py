@@ -66,9 +66,11 @@ def common(opened: OpenSession) -> str:
     session = opened.session
     return joined(
         headed("The idea", session.idea),
+        headed("The discussion so far", session.agenda),
         headed("The interview", views.transcript(session) or _record_text(opened, "interview-transcript.md")),
         headed("The brief", session.brief),
         headed("Further word from the user", listed(session.guidance)),
+        headed("The user's questions to single members", votes.unsigned(session, views.asked(session))),
         headed("Earlier decisions in this project", session.recall),
         headed("Recorded decisions that govern this work", session.governing),
         headed("The workspace", workspaces.context(opened.project, WORKSPACE_ROOM)),
@@ -84,7 +86,7 @@ def _debate(opened: OpenSession, step: str, call: steps.Call) -> tuple[str, int]
     challenges = session.heard("challenge") if step == "converge" else {}
     parts = []
     for number, position in enumerate(order, 1):
-        letter = f" (for option {position.vote})" if position.vote else ""
+        letter = f" (for option {votes.spelled(session, position)})" if position.vote else ""
         parts.append(headed(f"Position {number}{letter}", votes.unsigned(session, position.text)))
         for challenge in steps.calls(session, "challenge"):
             if challenge.subject == position.member and challenge.id in challenges:
@@ -127,6 +129,23 @@ def _share(opened: OpenSession, member: str) -> str:
     return joined(prose(opened.project, "share"), prose(opened.project, "share-files") if pieces else "", pieces)
 
 
+def _member_task(opened: OpenSession, step: str, call: steps.Call, target: int) -> str:
+    project, session = opened.project, opened.session
+    if step == "ask":
+        return prose(project, step, question=session.asked[int(call.subject) - 1].question)
+    first = session.answers.get(f"position-{call.member}")
+    vote = votes.spelled(session, first) if first else ""
+    question, options = "", views.questions(session)
+    if len(session.ballots) == 1:
+        (ballot,) = session.ballots
+        question, options = ballot.question, listed(views.option(ballot, letter) for letter in ballot.options)
+    task = prose(project, step, question=question, options=options, vote=vote or "not recorded", target=target)
+    if session.has_several and step in ("position", "converge"):
+        lines = "\n".join(f"Vote {number}: a letter" for number in range(1, len(session.ballots) + 1))
+        return joined(task.replace("Vote: a letter", lines).strip(), prose(project, "several"))
+    return task
+
+
 def for_member(opened: OpenSession, step: str, call: steps.Call) -> str:
     if step == "inspect":
         reading.restore(opened)
@@ -136,20 +155,16 @@ def for_member(opened: OpenSession, step: str, call: steps.Call) -> str:
     material, target = "", 0
     if step in ("challenge", "converge"):
         material, target = _debate(opened, step, call)
+    elif step == "ask":
+        own = [each for each in session.answers.values() if each.member == call.member and each.step != "ask"]
+        material = joined(*(headed(f"Your answer in the {each.step} round", each.text) for each in own))
     elif step == "audit":
         material = _files("Your zone", session.zones[int(call.subject) - 1])
     elif step == "refute":
         material = headed("The findings to check", votes.unsigned(session, reports.to_check(session, call.member)))
     reads_the_code = step in ("position", "inspect", "audit")
     part = session.parts.get(call.member) if step in ("position", "inspect") else None
-    task = prose(
-        project,
-        step,
-        question=session.question,
-        options=listed(views.option(session, letter) for letter in session.options),
-        vote=votes.ballots(session, "position").get(call.member, "not recorded"),
-        target=target,
-    )
+    task = _member_task(opened, step, call, target)
     if step == "inspect":
         task = joined(task, _share(opened, call.member))
     elif step == "refute" and session.target.is_divided and session.target.is_diff:
@@ -213,9 +228,11 @@ def conductor_task(opened: OpenSession, step: steps.Step) -> str:
     parts = [prose(project, _task_section(session, step), **_task_values(opened, step))]
     if step.kind in ("design", "sketch"):
         parts.append(views.verdict(session))
-        if votes.is_tied(session):
-            leaders = votes.leaders(votes.tally(session, session.rules.last_vote))
-            parts.append(prose(project, "tie", tied=", ".join(leaders)))
+        for index, tied in votes.ties(session).items():
+            line = f"Decision {index + 1}" if session.has_several else "Decision"
+            parts.append(prose(project, "tie", tied=", ".join(tied), line=line))
+    if step.kind in ("questions", "brief") and session.discussion:
+        parts.append(prose(project, "agenda", agenda=session.agenda) if step.name in ("questions-1", "brief") else "")
     raised = findings.on_the_idea(session)
     if step.kind in ("design", "sketch", "notes", "report") and raised:
         whole = places.shown(opened.folder / records.findings_file(session))

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from parley import Refusal, files, markdown, places
-from parley.council import modes, steps, zones
-from parley.council.state import Answer, Seat, Session
+from parley.council import modes, outcomes, steps, zones
+from parley.council.state import UNRECORDED, Answer, Seat, Session
 from parley.personas import catalogue
 
 ROUNDS = {"position": "round1", "challenge": "round2", "converge": "round3"}
@@ -115,6 +115,9 @@ def read(project: Path, folder: Path) -> Session:
     session.seats = _seats(project, text("assembly.md"), authors)
     session.brief = text("interview-summary.md")
     session.pairs = _pairs(session)
+    documents = [text(name) for name in modes.DOCUMENTS.values() if name in own]
+    if documents and outcomes.UNCONFIRMED not in documents[0]:
+        session.approved_by = UNRECORDED
     if "audit" in session.rules.rounds and modes.DOCUMENTS["audit"] not in own:
         session.zones = zones.of(project)
     session.done = _finished(session, markdown.key(fields.get("phase", "")))

@@ -4,8 +4,11 @@ from __future__ import annotations
 
 from parley import Refusal, cli, markdown
 from parley.council import (
+    agenda,
     answers,
+    ballots,
     citations,
+    consent,
     dispositions,
     evolution,
     indexes,
@@ -15,6 +18,7 @@ from parley.council import (
     rounds,
     scoring,
     seal,
+    steering,
     steps,
     views,
     votes,
@@ -23,6 +27,8 @@ from parley.council.answers import Malformed
 from parley.council.sessions import OpenSession
 from parley.council.state import CHANGE_REQUEST, Exchange, Session
 from parley.formats import prd
+
+DECIDING = ("review-converge", "review-design", "action")  # The steps that show the user what is decided.
 
 
 def take_text(opened: OpenSession, step: steps.Step, text: str) -> None:
@@ -35,10 +41,11 @@ def take_text(opened: OpenSession, step: steps.Step, text: str) -> None:
         session.interview[-1].answers = text
         records.write(opened, "interview-transcript.md", "Interview Transcript", views.transcript(session))
     elif step.kind == "brief":
-        session.options = answers.options(text)
-        session.question = markdown.plain(answers.body(text, "Question"))
+        session.ballots = ballots.read(text)
         session.brief = citations.checked(opened.project, text)
-        records.write(opened, "interview-summary.md", "Interview Summary", markdown.nested(session.brief, 1))
+        if session.discussion:
+            agenda.link(opened.project, session)
+        records.brief(opened)
     elif step.kind == "assembly":
         roster = opened.theme.roster(opened.project)
         ratings = answers.ratings(text, roster)
@@ -90,22 +97,28 @@ def _document(opened: OpenSession, kind: str, text: str) -> None:
     if kind != "prd":
         dispositions.take(session, text)
         records.findings_so_far(opened)
-    if kind in ("design", "sketch") and votes.is_tied(session):
-        _break_tie(session, text)
+    if kind in ("design", "sketch"):
+        _break_ties(session, text)
     records.document(opened, kind, citations.checked(opened.project, text))
 
 
-def _break_tie(session: Session, text: str) -> None:
-    tied = votes.leaders(votes.tally(session, session.rules.last_vote)) or list(session.options)
-    choice = answers.vote(text, {letter: session.options[letter] for letter in tied}, "decision", may_add=False)
-    session.decision, session.decided_by = choice, "the conductor, on a tied vote"
+def _break_ties(session: Session, text: str) -> None:
+    chosen = {}
+    for index, tied in votes.ties(session).items():
+        options = {letter: session.ballots[index].options[letter] for letter in tied}
+        chosen[index] = ballots.letter_for(session, index, text, options, "decision")
+    for index, letter in chosen.items():
+        session.ballots[index].decision = letter
+        session.ballots[index].decided_by = "the conductor, on a tied vote"
 
 
 def seat(opened: OpenSession, members: list[str]) -> None:
+    """Those who have a seat already keep their skills, and their part of the code once it has been read."""
     project, session, theme = opened.project, opened.session, opened.theme
     roster, rules = theme.roster(project), theme.modifiers()
-    session.seats = [scoring.seat(project, session, roster[name], rules) for name in members]
-    if {"position", "inspect"}.intersection(session.rules.rounds):
+    seated = {each.id: each for each in session.seats}
+    session.seats = [seated.get(name) or scoring.seat(project, session, roster[name], rules) for name in members]
+    if {"position", "inspect"}.intersection(session.rules.rounds) and not session.heard("position"):
         reading.divide(opened)
     records.assembly(opened)
 
@@ -118,22 +131,25 @@ def learn(opened: OpenSession) -> None:
         cli.warn(f"the skill notes were not saved ({error}); `parley council-sessions cleanup` saves them later")
 
 
-def take_choice(opened: OpenSession, step: steps.Step, choice: str, note: str) -> None:
+def take_choice(opened: OpenSession, step: steps.Step, typed: str, note: str, unasked: bool = False) -> None:
     session = opened.session
-    choice = next((each for each in step.choices if each.lower() == choice.strip().lower()), "")
-    if not choice:
+    choice = next((each for each in step.choices if each.lower() == typed.strip().lower()), "")
+    picks = consent.picked(session, typed.strip()) if step.name in DECIDING and session.ballots else {}
+    if not choice and not picks:
         raise Refusal(f"the step {step.name} takes --choice {' or '.join(step.choices)}")
+    for each in session.asked:
+        each.seen = True
     if choice == "revise":
-        if not note:
-            raise Refusal("--choice revise needs --note with what the user wants changed")
-        redone = step.name.removeprefix("review-")
-        session.done.remove(redone)
-        session.problems[redone] = [f"{CHANGE_REQUEST}: {note}"]
+        _revise(session, step, note)
         return
     if note:
         session.guidance.append(note)
         if step.name == "review-position":
             session.settled = False  # Members vote again, having heard the user.
+    if step.name in DECIDING:
+        by = "" if unasked else consent.person(opened.project)
+        if not _take_decision(opened, step, choice, picks, note, by):
+            return
     if choice == "stories":
         session.action = choice
         return
@@ -142,12 +158,10 @@ def take_choice(opened: OpenSession, step: steps.Step, choice: str, note: str) -
         return
     if choice == "enough":
         session.done.append("interview")
-    elif step.name == "review-converge" and choice != "delegate":
-        _take_decision(session, session.decision if choice == "approve" else choice)
     elif step.name == "evolve" and choice != "later":
         evolution.settle(session.offers, "adopted" if choice == "adopt" else "declined")
     elif step.name in ("gates", "action"):
-        session.action = {"approved": "team", "declined": "manual"}.get(choice, choice)
+        session.action = {"approved": "team", "ralf": "ralf", "team": "team"}.get(choice, "manual")
     session.done.append(step.name)
 
 
@@ -158,23 +172,52 @@ def _forget_absences(session: Session, round_name: str) -> None:
             del session.answers[call]
 
 
-def _take_decision(session: Session, letter: str) -> None:
-    """Make the option the user's decision. Without a letter there was no vote to approve."""
-    if not letter:
-        session.decided_by = ""
-    elif not session.decision:
-        session.decided_by = "the user, on a tied vote"
-    elif letter == session.decision:
-        session.decided_by = "the user, with the vote"
+def _revise(session: Session, step: steps.Step, note: str) -> None:
+    if not note:
+        raise Refusal("--choice revise needs --note with what the user wants changed")
+    redone = session.rules.documents[0] if step.name == "action" else step.name.removeprefix("review-")
+    if redone in ("design", "sketch"):
+        steering.write_again(session)
+        session.guidance.append(note)
+    steering.redo(session, redone)
+    session.problems[redone] = [f"{CHANGE_REQUEST}: {note}"]
+
+
+def _take_decision(
+    opened: OpenSession, step: steps.Step, choice: str, picks: dict[int, str], note: str, by: str
+) -> bool:
+    """Returns whether the step is over. It is not if another option was picked, so that the design is out of date."""
+    session = opened.session
+    if step.name == "review-converge":
+        consent.decide(session, picks, note, by)
+        return True
+    if any(session.ballots[index].decision != letter for index, letter in picks.items()):
+        consent.decide(session, picks, note, by)
+        steering.write_again(session)
+        return False
+    if choice != "manual":
+        consent.approve_design(session, note, by)
+    elif by and note:
+        session.design_words = note
     else:
-        session.decided_by = "the user, against the vote"
-    session.decision = letter
+        return True
+    records.restate(opened)
+    return True
 
 
-def commit(opened: OpenSession) -> None:
+def catch_up(opened: OpenSession) -> None:
+    """Close a round that was left sealed for its last member's correction."""
+    step = steps.current(opened.session)
+    if step.actor == "members" and not step.calls:
+        commit(opened)
+
+
+def commit(opened: OpenSession, keep_sealed: bool = False) -> None:
     """Store a change. The state goes last but for the indexes, so a crash before it only repeats the step."""
     project, folder, session, theme = opened.project, opened.folder, opened.session, opened.theme
-    closed = rounds.close_if_complete(opened)
+    closed = not keep_sealed and rounds.close_if_complete(opened)
+    if session.discussion and set(steps.remaining(session)) <= {"team", "ralf"}:
+        agenda.file_decisions(opened)
     session.status = "active" if steps.remaining(session) else "completed"
     records.save(opened)
     if closed:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from parley import cli, files, git, places
-from parley.council import briefs, drafts, findings, modes, records, reports, steps, summary, views
+from parley.council import answers, briefs, drafts, findings, modes, outcomes, records, reports, steps, summary, views
 from parley.council.sessions import OpenSession
 from parley.council.state import CONDUCTOR, Session
 from parley.council.views import headed, joined, listed
@@ -46,6 +46,22 @@ def _audit(opened: OpenSession) -> str:
     return reports.serious(opened.session, findings.of_the_audit(opened.session), "Findings", whole)
 
 
+def _design(opened: OpenSession) -> str:
+    """The decisions, and the design in brief, as its file has them now."""
+    session, text = opened.session, records.decisive_text(opened)
+    parts = [headed(name, answers.body(text, name)) for name in ("Overview", "Decision Log", "Open Questions")]
+    user_saw_the_vote = "converge" in session.rules.touchpoints
+    return joined("" if user_saw_the_vote else _vote(session), views.verdict(session), *parts)
+
+
+def _proposals(opened: OpenSession) -> str:
+    """How to confirm what nobody has."""
+    session = opened.session
+    has_rows = not session.approved_by and outcomes.decision_log(records.decisive_text(opened))
+    is_proposed = has_rows or any(each.decision and not each.confirmed_by for each in session.ballots)
+    return briefs.prose(opened.project, "proposed", parley=places.COMMAND) if is_proposed else ""
+
+
 def report(opened: OpenSession, step: steps.Step) -> str:
     """What the user is shown at this step."""
     session = opened.session
@@ -58,7 +74,9 @@ def report(opened: OpenSession, step: steps.Step) -> str:
         result = "" if user_saw_the_vote else joined(views.count(session), views.best_cases(session))
         found = _audit(opened) if session.mode == "audit" else _findings(opened)
         absences = views.caveats(session, "inspect", "refute") if session.mode == "review" else ""
-        return joined(result, found, absences, views.verdict(session), views.voices(session), written)
+        return joined(
+            result, found, absences, views.verdict(session), views.voices(session), written, _proposals(opened)
+        )
     if step.name == "inspect":
         return f"Reviewers: {', '.join(seat.name for seat in session.seats)}."
     if step.name == "assembly":
@@ -69,17 +87,18 @@ def report(opened: OpenSession, step: steps.Step) -> str:
         "intake": lambda: views.quoted(session.idea),
         "answers": lambda: "\n".join(f"{n}. {each}" for n, each in enumerate(session.interview[-1].questions, 1)),
         "brief": lambda: session.brief,
-        "assembly": lambda: views.seats(session),
+        "assembly": lambda: joined(views.questions(session), views.seats(session)),
         "position": lambda: _vote(session),
         "challenge": lambda: views.challenges(session),
         "converge": lambda: _vote(session),
         "audit": lambda: joined(_audit(opened), written),
-        "design": lambda: joined(views.verdict(session), written),
+        "design": lambda: joined(_design(opened), written),
+        "action": lambda: joined(_design(opened), _stories(opened), written),
         "evolve": lambda: listed(f"{each.skill}: {each.text}" for each in session.offers),
     }
     view = views_by_subject.get(subject, lambda: joined(_stories(opened), written))
     found = _findings(opened) if step.kind.startswith("review-") or step.kind == "action" else ""
-    return joined(view(), found, views.caveats(session, subject))
+    return joined(views.asked(session, only_unseen=True), view(), found, views.caveats(session, subject))
 
 
 def _before_a_round(session: Session, step: steps.Step) -> bool:
@@ -132,6 +151,7 @@ def as_json(opened: OpenSession) -> dict[str, Any]:
         "text": joined(report(opened, step), views.plan(session, with_conductor=True) if shows_cost else ""),
         "calls": calls,
         "questions": session.interview[-1].questions if step.kind == "answers" else [],
+        "ballots": [{"question": each.question, "options": each.options} for each in session.ballots],
         "choices": step.choices,
         "default": step.default,
         "seats": [seat.id for seat in session.seats],
@@ -191,11 +211,14 @@ def _instructions(opened: OpenSession, step: steps.Step) -> str:
         dossier = places.shown(_save_brief(opened, "record", briefs.dossier(opened, step)))
         return joined(_tasks(opened, step), briefs.prose(project, "write", dossier=dossier, **values))
     section = "reviewed" if "stories" in step.choices else step.kind
-    if section.startswith("review-") and section not in ("review-assembly", "review-converge"):
+    if section.startswith("review-") and section not in ("review-assembly", "review-converge", "review-design"):
         section = "review-draft" if "revise" in step.choices else "review"
     plan = views.plan(opened.session) if _before_a_round(opened.session, step) else ""
     task = briefs.prose(project, section, choices=", ".join(step.choices), **values)
-    return joined(report(opened, step), plan, task)
+    may_steer = opened.session.ballots and (step.name.startswith("review-") or step.name == "action")
+    steer = briefs.prose(project, "steer", **values) if may_steer else ""
+    picks = briefs.prose(project, "picks") if opened.session.has_several and "1A" in step.choices else ""
+    return joined(report(opened, step), plan, steer, picks, task)
 
 
 def as_text(opened: OpenSession) -> str:

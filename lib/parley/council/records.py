@@ -6,9 +6,10 @@ import os
 import re
 
 from parley import files, markdown, places
-from parley.council import answers, evolution, findings, modes, reports, state, steps, views, votes
+from parley.council import answers, evolution, findings, modes, outcomes, reports, sessions, state, steps, views, votes
 from parley.council.sessions import OpenSession
 from parley.council.views import headed, joined
+from parley.formats import amendments
 from parley.markdown import inline
 
 TITLES = {
@@ -27,6 +28,7 @@ ROUND_FOLDERS = {
     "audit": "audit/zones",
     "inspect": "deliberation/round1",
     "refute": "deliberation/round2",
+    "ask": "deliberation/asked",
 }
 
 
@@ -73,6 +75,10 @@ def save(opened: OpenSession, touch: bool = True) -> None:
     write(opened, "session.md", f"{opened.theme.name} Session", "\n".join(facts), skills)
 
 
+def brief(opened: OpenSession) -> None:
+    write(opened, "interview-summary.md", "Interview Summary", markdown.nested(opened.session.brief, 1))
+
+
 def assembly(opened: OpenSession) -> None:
     session = opened.session
     write(
@@ -108,7 +114,9 @@ def _without_header(kind: str, text: str) -> str:
         title = parts.pop(0)
         for index in range(title.start, title.body_start):
             lines[index] = ""
-    opening = [line for line in lines[: parts[0].start] if not re.match(r"(?i)\W*(Decision|Date|Voices)\W*:", line)]
+    opening = [
+        line for line in lines[: parts[0].start] if not re.match(r"(?i)\W*(Decision(?: ?Q?\d)?|Date|Voices)\W*:", line)
+    ]
     return joined("\n".join(opening).strip(), "\n".join(lines[parts[0].start :]))
 
 
@@ -120,7 +128,11 @@ def document(opened: OpenSession, kind: str, text: str) -> None:
     if kind == "prd":
         write(opened, "prd.md", TITLES[kind], text, headed("Waived by the User", reports.waivers(session)))
         return
-    facts = [f"Date: {state.now()[:10]}", views.verdict(session), f"Voices: {views.voices(session)}"]
+    amended = answers.body(decisive_text(opened), amendments.HEADING)
+    text = _without_section(text, amendments.HEADING) if amended else text
+    session.approved_by = ""
+    outcomes.remember(session, text)
+    facts = [f"Date: {state.now()[:10]}", *outcomes.head(session, text), f"Voices: {views.voices(session)}"]
     dissent = views.dissent(session)
     if not dissent and votes.last_words(session):
         dissent = "None."
@@ -138,13 +150,34 @@ def document(opened: OpenSession, kind: str, text: str) -> None:
         text,
         headed("Constraints", constraints),
         headed("The User's Notes", views.listed(map(inline, session.guidance))),
+        headed("Questions to Members", views.asked(session)),
         reports.in_full(session, raised, opened.theme.findings_label) if raised else "",
         headed("Method Output", reports.method_output(session, "position")),
         headed("Coverage", reports.coverage_table(session, "position")),
         headed("Votes", views.count(session)),
         headed("Dissent", dissent),
         headed("Caveats", views.caveats(session, *steps.QUORUM)),
+        headed(amendments.HEADING, amended),
     )
+
+
+def decisive_text(opened: OpenSession) -> str:
+    name = sessions.decisive(opened.session)
+    return files.read_text(opened.path(name)) if name and opened.path(name).is_file() else ""
+
+
+def restate(opened: OpenSession) -> None:
+    """Bring the lines that say what stands up to date, and leave the rest of the document as it is."""
+    session, text = opened.session, decisive_text(opened)
+    old = [block for block, _ in outcomes.head_lines(text)]
+    if not old:
+        return
+    taken = {at for block in old for at in range(block.start, block.end)}
+    lines = [line for at, line in enumerate(text.split("\n")) if at not in taken]
+    lines.insert(old[0].start, views.listed(outcomes.head(session, text)))
+    files.edit(opened.path(sessions.decisive(session)), "\n".join(lines))
+    for ballot in session.ballots:
+        ballot.stated = outcomes.statement(ballot)
 
 
 def findings_file(session: state.Session) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from parley.council import (
     answers,
+    ballots,
     citations,
     dispositions,
     findings,
@@ -19,9 +20,10 @@ from parley.council import (
     votes,
 )
 from parley.council.sessions import OpenSession
-from parley.council.state import Answer, Session
+from parley.council.state import Answer, Finding, Session
 
 ATTEMPTS = 2
+VOTING = ("position", "converge")
 
 
 def take(opened: OpenSession, step: str, call: steps.Call, text: str, missing: str = "") -> str:
@@ -32,8 +34,8 @@ def take(opened: OpenSession, step: str, call: steps.Call, text: str, missing: s
             raise answers.Malformed(missing)
         _check(session, step, call, text)
         is_last_attempt = len(session.problems.get(call.id, [])) % ATTEMPTS == ATTEMPTS - 1
-        if not is_last_attempt:  # A missing severity is not worth losing every finding.
-            answers.check_findings(step, text)
+        if not is_last_attempt:  # A missing severity or later vote is not worth losing the whole answer.
+            _check_details(session, step, text)
     except answers.Malformed as problem:
         failures = session.problems.setdefault(call.id, [])
         failures.append(str(problem))
@@ -47,9 +49,17 @@ def take(opened: OpenSession, step: str, call: steps.Call, text: str, missing: s
 
 
 def _check(session: Session, step: str, call: steps.Call, text: str) -> None:
-    answers.check_member(session, step, call.member, text)
+    answers.check_member(step, text)
+    if step in VOTING:
+        ballots.check(session, call.member, text)
     if step == "refute":
         dispositions.check_verdicts(text, session.checks[call.member])
+
+
+def _check_details(session: Session, step: str, text: str) -> None:
+    answers.check_findings(step, text)
+    if step in VOTING:
+        ballots.check_complete(session, text)
 
 
 def _seal(opened: OpenSession, step: str, call: steps.Call, text: str) -> None:
@@ -73,25 +83,31 @@ def correct(opened: OpenSession, call: steps.Call, text: str) -> str:
     step = opened.session.answers[call.id].step
     try:
         _check(opened.session, step, call, text)
-        answers.check_findings(step, text)
+        _check_details(opened.session, step, text)
     except answers.Malformed as problem:
         return f"{problem}; the earlier answer stands"
     _seal(opened, step, call, text)
     return ""
 
 
+def _findings_in(opened: OpenSession, call: str) -> list[Finding]:
+    answer = opened.session.answers.get(call)
+    text = answer.text or seal.get(opened.project, opened.folder, opened.session, call) if answer else ""
+    return reported.findings(text)
+
+
+def doubtful(opened: OpenSession, call: str) -> list[int]:
+    """The numbers of the findings that a member can still mend, and has reason to."""
+    found = _findings_in(opened, call) if correctable(opened.session, call) else []
+    return [number for number, each in enumerate(found, 1) if citations.unverified(each.text)]
+
+
 def receipt(opened: OpenSession, call: str) -> str:
     """What a member should know about its answer. It gives numbers only, since the answer may be sealed."""
-    session = opened.session
-    answer = session.answers.get(call)
-    text = answer.text or seal.get(opened.project, opened.folder, session, call) if answer else ""
-    found = reported.findings(text)
-    if not found:
-        return ""
-    said = f" Findings read: {len(found)}."
-    doubtful = [str(number) for number, each in enumerate(found, 1) if citations.unverified(each.text)]
-    if doubtful and correctable(session, call):
-        said += f" A place or quotation was not found in number {', '.join(doubtful)}, and is marked as unverified."
+    found = _findings_in(opened, call)
+    said = f" Findings read: {len(found)}." if found else ""
+    if numbers := ", ".join(map(str, doubtful(opened, call))):
+        said += f" A place or quotation was not found in number {numbers}, and is marked as unverified."
         said += " While the round is sealed, you may submit the whole answer again."
     return said
 
@@ -113,7 +129,8 @@ def close_if_complete(opened: OpenSession) -> bool:
         if answer.sealed:
             answer.text = texts[call.id]
             answer.sealed = False
-            answer.vote = answers.vote(answer.text, session.options) if step in ("position", "converge") else ""
+            if step in VOTING:
+                answer.vote, *answer.more_votes = ballots.cast(session, answer.text, count=True)
             reported.collect(session, step, call.member, answer.text)
             if step == "refute":
                 dispositions.take_verdicts(session, call.member, answer.text)
@@ -123,8 +140,9 @@ def close_if_complete(opened: OpenSession) -> bool:
     session.done.append(step)
     _plan_next_round(opened, step)
     if step == session.rules.last_vote or (step == "position" and session.settled):
-        session.decision = votes.winner(votes.tally(session, step))
-        session.decided_by = "the vote" if session.decision else ""
+        for index, ballot in enumerate(session.ballots):
+            ballot.decision = votes.winner(votes.tally(session, step, index))
+            ballot.decided_by = "the vote" if ballot.decision else ""
     records.findings_so_far(opened)
     return True
 
@@ -133,11 +151,14 @@ def _plan_next_round(opened: OpenSession, step: str) -> None:
     """Those who disagree challenge each other. With nothing to dispute, the doubtful findings are checked."""
     session = opened.session
     is_debate = step == "position" and "challenge" in session.rules.rounds
+    if is_debate and {"challenge", "refute"}.intersection(session.done):
+        return  # A late seat's position goes straight to Converge.
     if is_debate:
         session.pairs = votes.tension_pairs(session, themes.pairs(opened.theme.values["CHALLENGE_RULES"]))
-    all_agree = is_debate and len(votes.tally(session, step)) == 1
+        session.checks = {}
+    all_agree = is_debate and votes.all_agree(session, step)
     if all_agree:
-        session.settled = session.mode not in modes.KEEP_EVERY_ROUND
+        session.settled = session.mode not in modes.KEEP_EVERY_ROUND and not session.steered
     if all_agree or step == "inspect":
         session.checks = findings.share_out_checks(session, [each.member for each in session.heard(step).values()])
     if step == "refute":

@@ -119,9 +119,12 @@ def offer(project: Path, persona: catalogue.Persona) -> str:
 def _picked(project: Path, member: str, reason: str) -> list[str] | None:
     """The skills that end a rating, as in `[skills: api-design]`. None if the conductor left the choice open."""
     found = PICKED_SKILLS.search(reason)
-    if not found:
-        return None
-    names = catalogue.terms(re.sub(r"\band\b|[;+]", ",", found[1].rstrip(". ")))
+    return skills_named(project, member, found[1]) if found else None
+
+
+def skills_named(project: Path, member: str, listed: str) -> list[str]:
+    """The ids of the skills in a list. A name without its department is one of the member's own."""
+    names = catalogue.terms(re.sub(r"\band\b|[;+]", ",", listed.rstrip(". ")))
     if names in ([], ["none"]):
         return []
     own = {skill.id.partition("/")[2]: skill.id for skill in catalogue.skills(project, member)}
@@ -130,7 +133,7 @@ def _picked(project: Path, member: str, reason: str) -> list[str] | None:
         try:
             picked.append(own.get(name) or catalogue.skill(project, name).id)
         except Refusal:
-            remedy = f"for {member}, pick from {', '.join(own)} or write `[skills: none]`"
+            remedy = f"for {member}, pick from {', '.join(own)} or write `none`"
             raise Malformed(f"there is no skill {name[:60]!r}", remedy) from None
     if len(picked) > MOST_SKILLS:
         raise Malformed(f"{member} is given {len(picked)} skills", f"pick {MOST_SKILLS} at most")

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from parley import Refusal, files, places
-from parley.council import legacy, reported, state, steps, themes
+from parley.council import legacy, modes, outcomes, reported, state, steps, themes
 from parley.council.state import Session
 
 FOLDERS = (".council/sessions/*", ".council/*/sessions/*", ".claude/council/sessions/*", ".claude/council")
@@ -39,12 +39,21 @@ def _holds_a_session(folder: Path) -> bool:
     return (folder / state.FILE).is_file() or (folder / "session.md").is_file()
 
 
+def decisive(session: Session) -> str:
+    """The name of the document that states the decisions; empty if there is none of this engine's writing."""
+    name = modes.DOCUMENTS[session.rules.documents[0]] if session.rules.last_vote else ""
+    return "" if name in session.inherited else name
+
+
 def load(project: Path, folder: Path) -> Session:
     has_state = places.inside(project, folder / state.FILE).exists()
     session = state.read(folder) if has_state else legacy.read(project, folder)
     if not session.findings:  # An audit that was stored before findings were numbered.
         for answer in session.heard("audit").values():
             reported.collect(session, "audit", answer.member, answer.text)
+    if any(ballot.decision for ballot in session.ballots) and (name := decisive(session)):
+        with suppress(Refusal, OSError):  # It is not written yet, or its own readers will say what is wrong.
+            outcomes.take_corrections(session, files.read_text(places.inside(project, folder / name)))
     # The folder's name wins, so that a copy is its own session. A leading hyphen would read as an option.
     session.id = (folder.name if folder.parent.name == "sessions" else session.id).lstrip("-")
     return session

@@ -15,6 +15,7 @@ from parley.council.shell_calls import ModelCaller, Step
 from parley.plans import gates
 
 FIRST_SEATED = ("review-assembly", "inspect")  # The first step with seats, in a council and in a review.
+STEERING = "option [N] TEXT / reframe [N] TEXT / constraint TEXT / add NAME / skills NAME=A,B / ask NAME TEXT"
 
 
 def _read_answers(path: Path) -> list[str]:
@@ -24,6 +25,16 @@ def _read_answers(path: Path) -> list[str]:
     if not answers:
         raise Refusal("the file is empty", "write your answers there, or leave --answers out", path=path)
     return answers
+
+
+def _steering(step: Step, word: str, text: str) -> list[str]:
+    """The arguments of council-steer for what the user typed."""
+    first, _, rest = text.partition(" ")
+    if word == "ask":
+        return ["--ask", first, f" {rest}"]  # The space keeps a leading hyphen from reading as an option.
+    if word != "constraint" and len(step["ballots"]) > 1 and first.isdigit():
+        return [f"--question={first}", f"--{word}={rest}"]
+    return [f"--{word}={text}"]
 
 
 class Driver:
@@ -83,7 +94,7 @@ class Driver:
         if not choice and first and "retry" in step["choices"]:
             choice = "retry"  # Resuming a stalled round is asking for another try.
         if step["step"] == "action" and self.args.action:
-            self.submit(step, f"--choice={self.args.action}")
+            self.submit(step, f"--choice={self.args.action}", "--unasked")  # It was chosen before there was a design.
         elif self.args.attended:
             self.converse(step)
         elif choice:
@@ -93,16 +104,23 @@ class Driver:
             raise Refusal(f"{step['step']} needs your decision ({', '.join(step['choices'])})")
 
     def converse(self, step: Step) -> None:
-        choices = list(step["choices"])
         if step["step"] == "review-assembly":
-            choices.append("seats A,B,C")
-        typed = self.ask(f"{' / '.join(choices)}, then any note [{step['default']}]: ") or step["default"]
+            self.say(f"To change something: seats A,B,C / {STEERING}")
+        elif step["ballots"] and step["step"] not in ("evolve", "no-quorum"):
+            self.say(f"To change something: {STEERING}")
+        if step["step"] == "action":
+            self.say(
+                "team, ralf and approve confirm the design. manual leaves what you have not confirmed as proposed."
+            )
+        typed = self.ask(f"{' / '.join(step['choices'])}, then any note [{step['default']}]: ") or step["default"]
         choice, _, note = typed.partition(" ")
         try:
-            if choice == "seats":
-                crew.ask(self.project, "council-assemble", step["session"], f"--seats={note}")
+            if choice in ("seats", "add", "skills"):
+                crew.ask(self.project, "council-assemble", step["session"], f"--{choice}={note}")
+            elif choice in ("option", "constraint", "reframe", "ask"):
+                crew.ask(self.project, "council-steer", step["session"], *_steering(step, choice, note))
             else:
-                self.submit(step, f"--choice={choice}", f"--note={note}")
+                self.submit(step, f"--choice={choice.rstrip(',')}", f"--note={note}")
         except Refusal as refusal:
             self.say(str(refusal))  # The step comes round again.
 

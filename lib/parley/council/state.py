@@ -6,8 +6,9 @@ import re
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
-from parley import Refusal, files
+from parley import Refusal, files, markdown
 from parley.council.modes import MODES, Mode
 from parley.formats import shapes
 
@@ -15,6 +16,7 @@ FILE = "state.json"
 VERSION = 1
 CONDUCTOR = "conductor"
 SEVERITIES = ("critical", "high", "medium", "low")
+UNRECORDED = "not recorded"  # Who approved a design that was stored before approvals were.
 CHANGE_REQUEST = "the user asks for a change"  # How such an entry of `problems` begins.
 
 
@@ -94,6 +96,32 @@ class Finding:
 
 
 @dataclass
+class Ballot:
+    """One question, and what became of it."""
+
+    question: str = ""
+    options: dict[str, str] = field(default_factory=dict)
+    decision: str = ""  # A letter.
+    decided_by: str = ""  # Such as "the vote" or "the user, against the vote".
+    confirmed_by: str = ""  # The person. Without one, the decision is a proposal.
+    words: str = ""  # What they said with their choice.
+    corrected: str = ""  # The wording that it was given by hand in the document.
+    stated: str = ""  # Its line in the document, as last seen.
+    row: list[str] = field(default_factory=list)  # The title and choice of its row in the Decision Log, as last seen.
+    item: str = ""  # The discussion's question that it settles.
+    filed: str = ""  # Its record in that discussion.
+
+
+@dataclass
+class Asked:
+    """The user's question to one member."""
+
+    member: str
+    question: str
+    seen: bool = False  # The user has been shown the answer.
+
+
+@dataclass
 class Answer:
     step: str
     member: str
@@ -101,6 +129,10 @@ class Answer:
     vote: str = ""
     absent: bool = False
     sealed: bool = False  # The text and the vote are elsewhere until the round closes.
+    more_votes: list[str] = field(default_factory=list)  # On the questions after the first.
+
+    def vote_on(self, index: int) -> str:
+        return dict(enumerate([self.vote, *self.more_votes])).get(index, "")
 
 
 @dataclass
@@ -138,8 +170,7 @@ class Session:
     recall: str = ""
     interview: list[Exchange] = field(default_factory=list)
     brief: str = ""
-    question: str = ""
-    options: dict[str, str] = field(default_factory=dict)
+    ballots: list[Ballot] = field(default_factory=list)
     scores: list[Score] = field(default_factory=list)
     seats: list[Seat] = field(default_factory=list)
     zones: list[Zone] = field(default_factory=list)
@@ -147,8 +178,6 @@ class Session:
     answers: dict[str, Answer] = field(default_factory=dict)  # By call.
     problems: dict[str, list[str]] = field(default_factory=dict)  # Why a call is being made again.
     guidance: list[str] = field(default_factory=list)
-    decision: str = ""
-    decided_by: str = ""
     observations: list[Observation] = field(default_factory=list)
     offers: list[Observation] = field(default_factory=list)
     action: str = ""
@@ -160,6 +189,16 @@ class Session:
     findings: list[Finding] = field(default_factory=list)
     checks: dict[str, list[str]] = field(default_factory=dict)  # The findings that each member tries to refute.
     settled: bool = False  # The first votes agreed and nothing has changed since, so Converge is not needed.
+    steered: bool = False  # The user changed something after the first vote.
+    asked: list[Asked] = field(default_factory=list)
+    approved_by: str = ""  # The person who approved the design, and with it the rows of its Decision Log.
+    design_words: str = ""  # What they said of it.
+    discussion: str = ""  # The folder of the discussion that the session takes up.
+    agenda: str = ""  # What that discussion had open, rejected and confirmed.
+
+    @property
+    def has_several(self) -> bool:
+        return len(self.ballots) > 1
 
     @property
     def rules(self) -> Mode:
@@ -197,9 +236,12 @@ def _check(session: Session) -> None:
         raise ValueError("the questions of an interview round are missing")
     if any(each.absent and not session.problems.get(call) for call, each in session.answers.items()):
         raise ValueError("a member is absent without a reason")
-    letters = {session.decision, *(answer.vote for answer in session.answers.values())} - {""}
-    if not letters.issubset(session.options):
-        raise ValueError("a vote names no option")
+    for index, ballot in enumerate(session.ballots or [Ballot()]):
+        letters = {ballot.decision, *(answer.vote_on(index) for answer in session.answers.values())} - {""}
+        if not letters.issubset(ballot.options):
+            raise ValueError("a vote names no option")
+    if not seated.issuperset(each.member for each in session.asked):
+        raise ValueError("a question is for a member without a seat")
     if not seated.issuperset(session.checks) or not all(session.checks.values()):
         raise ValueError("a check is not a seated member with findings")
     if not re.fullmatch(r"(?:\w[^\s:]*)?", session.target.revision):
@@ -209,10 +251,32 @@ def _check(session: Session) -> None:
         raise ValueError("a finding has no severity, or is the twin of none")
 
 
+def _restore(saved: Any) -> Session:
+    """The first question's fields stand at the top of the file, where they were when it was the only one."""
+    session = shapes.restore(Session, saved)
+    first = shapes.restore(Ballot, saved)
+    if first != Ballot():
+        session.ballots.insert(0, first)
+    if "approved_by" not in saved:
+        _infer_consent(session, first)
+    return session
+
+
+def _infer_consent(session: Session, ballot: Ballot) -> None:
+    """A state from before consent was recorded keeps its status, unless it shows that nobody was asked."""
+    was_asked = "review-converge" in session.done if ballot.options else session.mode != "brainstorm"
+    has_ended = session.status in ("completed", "archived")
+    if was_asked and (has_ended or not ballot.options or ballot.decided_by.startswith("the user")):
+        session.approved_by = UNRECORDED
+        ballot.confirmed_by = ballot.decided_by.partition(",")[0]
+    if ballot.decision:
+        ballot.stated = f"{ballot.decision}. {markdown.inline(ballot.options.get(ballot.decision, ''))}"
+
+
 def read(folder: Path) -> Session:
     path = folder / FILE
     try:
-        session = shapes.restore(Session, files.read_json(path))
+        session = _restore(files.read_json(path))
         if session.version > VERSION:
             raise Refusal("it was written by a newer Parley", "upgrade this one", path=path)
         _check(session)
@@ -224,4 +288,5 @@ def read(folder: Path) -> Session:
 
 
 def write(folder: Path, session: Session) -> None:
-    files.write_json(folder / FILE, asdict(session))
+    first, *others = session.ballots or [Ballot()]
+    files.write_json(folder / FILE, {**asdict(session), **asdict(first), "ballots": [asdict(each) for each in others]})

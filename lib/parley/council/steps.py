@@ -10,7 +10,7 @@ from parley.council import findings, modes, votes
 from parley.council.state import CONDUCTOR, Session
 
 # The fewest answers with which each round can close.
-QUORUM = {"ideas": 1, "position": 2, "challenge": 0, "converge": 1, "audit": 1, "inspect": 1, "refute": 0}
+QUORUM = {"ideas": 1, "position": 2, "challenge": 0, "converge": 1, "audit": 1, "inspect": 1, "refute": 0, "ask": 0}
 PHASES = {
     "intake": ("gates", "intake"),
     "interview": ("questions", "answers", "brief"),
@@ -24,7 +24,7 @@ PHASES = {
 class Call(NamedTuple):
     id: str
     member: str
-    subject: str = ""  # The member challenged, or the number of the zone.
+    subject: str = ""  # The member challenged, or the number of the zone or of the user's question.
 
 
 class Step(NamedTuple):
@@ -51,6 +51,8 @@ class Plan(NamedTuple):
 def sequence(session: Session) -> Iterator[str]:
     """Every step of the session, as far as it is known by now."""
     rules = session.rules
+    if session.asked:
+        yield "ask"
     if rules.action == "auto":
         yield "gates"
     if "intake" in rules.touchpoints:
@@ -128,6 +130,8 @@ def calls(session: Session, name: str) -> list[Call]:
         return _challenge_calls(session)
     if name == "audit":
         return _audit_calls(session)
+    if name == "ask":
+        return [Call(f"ask-{at}-{each.member}", each.member, str(at)) for at, each in enumerate(session.asked, 1)]
     members = list(session.checks) if name == "refute" else [seat.id for seat in session.seats]
     if name == "converge":
         absent = {each.member for each in session.answers.values() if each.step == "position" and each.absent}
@@ -156,12 +160,24 @@ def _audit_calls(session: Session) -> list[Call]:
     return found
 
 
+def _letters(session: Session) -> list[str]:
+    return [
+        f"{number}{letter}" if session.has_several else letter
+        for number, ballot in enumerate(session.ballots, 1)
+        for letter in ballot.options
+    ]
+
+
 def choices(session: Session, name: str) -> tuple[list[str], str]:
     """What may be answered at a step that needs no model, and what suits when nobody is there to ask."""
-    if name == "review-converge" and session.options:
-        usual = "approve" if session.decision else "delegate"
-        return [usual, *session.options], usual
-    if name in ("review-brief", "review-design", "review-prd"):
+    if name == "review-converge" and session.ballots:
+        usual = "approve" if any(ballot.decision for ballot in session.ballots) else "delegate"
+        return [usual, *_letters(session)], usual
+    if name == "review-design":
+        return ["approve", "revise", *_letters(session)], "approve"
+    if name == "action":
+        return ["team", "ralf", "manual", "approve", "revise", *_letters(session)], "manual"
+    if name in ("review-brief", "review-prd"):
         return ["approve", "revise"], "approve"
     if name.startswith("review-"):
         return ["approve"], "approve"
@@ -170,7 +186,6 @@ def choices(session: Session, name: str) -> tuple[list[str], str]:
     return {
         "gates": (["approved", "declined"], ""),
         "evolve": (["adopt", "decline", "later"], "later"),
-        "action": (["team", "ralf", "manual"], "manual"),
     }.get(name, (["done"], ""))
 
 
@@ -186,7 +201,9 @@ def current(session: Session) -> Step:
     if who != "members":
         return Step(name, who, [], *choices(session, name))
     waiting = [call for call in calls(session, name) if call.id not in session.answers]
-    return Step(name, who, waiting, [], "") if waiting else Step("no-quorum", "user", [], ["retry"], "")
+    if waiting or can_close(session, name):
+        return Step(name, who, waiting, [], "")
+    return Step("no-quorum", "user", [], ["retry"], "")
 
 
 def can_close(session: Session, name: str) -> bool:

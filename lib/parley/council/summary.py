@@ -5,19 +5,52 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from parley import files, markdown, places
-from parley.council import answers, findings, modes, reports, sessions, steps, views, votes
-from parley.council.state import Answer, Seat, Session, Usage
+from parley import files, places
+from parley.council import findings, modes, outcomes, reports, sessions, steps, views, votes
+from parley.council.outcomes import Row
+from parley.council.state import Answer, Ballot, Seat, Session, Usage
 
 
-class Decision(NamedTuple):
-    title: str
-    choice: str
-    reason: str
-    rejected: str
+class Outcome(NamedTuple):
+    """One question and its ballot."""
 
-    def as_json(self) -> dict[str, str]:
-        return {"title": self.title, "choice": self.choice, "reason": self.reason, "rejected": self.rejected}
+    question: str
+    options: dict[str, str]
+    decision: str  # In words; empty while the question is open.
+    decided_by: str  # How it came about, such as "the user, against the vote".
+    confirmed_by: str  # The person; empty for a proposal.
+    proposed_by: str
+    rejected: list[str]
+    votes_before: dict[str, int]
+    votes_after: dict[str, int]
+    cast_before: dict[str, str]  # Each member's letter.
+    cast_after: dict[str, str]
+    dissent: list[str]  # Each as "Name: position".
+    row: Row | None  # Its row in the Decision Log.
+    filed: str  # Its record in the discussion that the council took up.
+
+    @property
+    def reason(self) -> str:
+        return self.row.reason if self.row else ""
+
+    @property
+    def applies_to(self) -> tuple[str, ...]:
+        return self.row.applies_to if self.row else ()
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "question": self.question,
+            "options": self.options,
+            "decision": self.decision,
+            "decided_by": self.decided_by,
+            "confirmed_by": self.confirmed_by,
+            "proposed_by": self.proposed_by,
+            "rejected": self.rejected,
+            "votes_before": self.votes_before,
+            "votes_after": self.votes_after,
+            "dissent": self.dissent,
+            "filed": self.filed,
+        }
 
 
 class Member(NamedTuple):
@@ -107,11 +140,14 @@ class Summary(NamedTuple):
     voices: str
     votes_before: dict[str, int]
     votes_after: dict[str, int]
-    decisions: list[Decision]
+    decisions: list[Row]
     members: list[Member]
     calls: list[Usage]
     findings: list[Finding]
     coverage: list[reports.Coverage]
+    outcomes: list[Outcome]  # One for each question. The fields above that hold one are the first's.
+    approved_by: str  # Who approved the design; empty while its Decision Log is a proposal.
+    design_words: str
 
     def as_json(self) -> dict[str, Any]:
         return {
@@ -136,6 +172,8 @@ class Summary(NamedTuple):
             "votes_before": self.votes_before,
             "votes_after": self.votes_after,
             "decisions": [decision.as_json() for decision in self.decisions],
+            "ballots": [outcome.as_json() for outcome in self.outcomes],
+            "approved_by": self.approved_by,
             "members": [member.as_json() for member in self.members],
             "calls": [_usage_as_json(usage) for usage in self.calls],
             "findings": [finding.as_json() for finding in self.findings],
@@ -165,25 +203,36 @@ def documents(project: Path, folder: Path) -> list[Path]:
     return [path for path in found if places.contains(project, path) and path.is_file()]
 
 
-def decision_log(text: str) -> list[Decision]:
-    def cell(row: dict[str, str], *names: str) -> str:
-        """The first column whose heading starts with one of the names. The empty name fits any column."""
-        for name in names:
-            for heading, value in row.items():
-                if heading.startswith(name):
-                    return markdown.plain(value)
-        return ""
+def _outcome(session: Session, index: int, ballot: Ballot, row: Row | None) -> Outcome:
+    proposer = {"the vote": "the council's vote", "the conductor": "the council's conductor"}
+    source = ballot.decided_by.partition(",")[0]
+    opposed = views.dissenters(session, index) if ballot.decision else []
+    return Outcome(
+        question=ballot.question,
+        options=ballot.options,
+        decision=outcomes.wording(ballot),
+        decided_by=ballot.decided_by,
+        confirmed_by=ballot.confirmed_by,
+        proposed_by="" if ballot.confirmed_by else proposer.get(source, source),
+        rejected=[option for letter, option in ballot.options.items() if ballot.decision not in ("", letter)],
+        votes_before=votes.tally(session, "position", index),
+        votes_after=votes.tally(session, "converge", index),
+        cast_before=votes.cast(session, "position", index),
+        cast_after=votes.cast(session, "converge", index),
+        dissent=[f"{session.name(each.member)}: {votes.part(each, 'Position')}" for each in opposed],
+        row=row,
+        filed=ballot.filed,
+    )
 
-    return [
-        Decision(
-            cell(row, "decision", "question", "topic", ""),
-            cell(row, "choice", "chosen", "outcome", "resolution"),
-            cell(row, "reason", "rationale", "why"),
-            cell(row, "rejected", "alternative", "options"),
-        )
-        for table in markdown.tables(answers.body(text, "Decision Log"))
-        for row in table
-    ]
+
+def outcomes_of(session: Session, document: str) -> list[Outcome]:
+    rows, found = outcomes.decision_log(document), []
+    for index, ballot in enumerate(session.ballots):
+        row = outcomes.own_row(ballot, rows) if ballot.decision else None
+        if row:
+            rows.remove(row)
+        found.append(_outcome(session, index, ballot, row))
+    return found
 
 
 def _member(session: Session, seat: Seat) -> Member:
@@ -227,6 +276,8 @@ def read(project: Path, folder: Path) -> Summary:
     session, written = sessions.load(project, folder), documents(project, folder)
     names = [places.relative(project, path) for path in written]
     text = files.read_text(written[0]) if written else ""
+    decided = outcomes_of(session, text)
+    first = decided[0] if decided else _outcome(session, 0, Ballot(), None)
     return Summary(
         id=session.id,
         path=places.relative(project, folder),
@@ -240,19 +291,20 @@ def read(project: Path, folder: Path) -> Summary:
         updated=session.updated,
         phase=steps.phase(session),
         status=session.status,
-        question=session.question,
-        options=session.options,
-        decision=session.options.get(session.decision, ""),
-        decided_by=session.decided_by,
-        rejected=[
-            option for letter, option in session.options.items() if session.decision and letter != session.decision
-        ],
+        question=first.question,
+        options=first.options,
+        decision=first.decision,
+        decided_by=first.decided_by,
+        rejected=first.rejected,
         voices=views.voices(session),
         votes_before=votes.tally(session, "position"),
         votes_after=votes.tally(session, "converge"),
-        decisions=decision_log(text),
+        decisions=outcomes.decision_log(text),
         members=[_member(session, seat) for seat in session.seats],
         calls=session.calls,
         findings=[_finding(session, each) for each in findings.ranked(session.findings)],
         coverage=reports.coverage(session, "position", "inspect", "audit"),
+        outcomes=decided,
+        approved_by=session.approved_by,
+        design_words=session.design_words,
     )

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from parley import markdown
-from parley.council import answers, citations, steps, votes
-from parley.council.state import CONDUCTOR, Answer, Session
+from parley.council import answers, citations, outcomes, steps, votes
+from parley.council.state import CONDUCTOR, Answer, Ballot, Session
 from parley.markdown import inline
 
 
@@ -36,8 +36,45 @@ def title(session: Session) -> str:
     return markdown.one_line(session.idea.strip().partition("\n")[0].lstrip("# "), 120)
 
 
-def option(session: Session, letter: str) -> str:
-    return f"{letter}. {inline(session.options[letter])}"
+def option(ballot: Ballot, letter: str) -> str:
+    return f"{letter}. {inline(ballot.options[letter])}"
+
+
+def _question(session: Session, index: int) -> str:
+    ballot = session.ballots[index]
+    number = f" {index + 1}" if session.has_several else ""
+    settles = f" (settles the discussion's {inline(ballot.item)})" if ballot.item else ""
+    return f"**Question{number}:** {inline(ballot.question)}{settles}"
+
+
+def questions(session: Session) -> str:
+    return joined(
+        *(
+            joined(_question(session, index), listed(option(ballot, letter) for letter in ballot.options))
+            for index, ballot in enumerate(session.ballots)
+        )
+    )
+
+
+def _side(session: Session, answer: Answer, indexes: Iterable[int]) -> str:
+    """What a member voted for on these questions."""
+    named = []
+    for index in indexes:
+        if letter := answer.vote_on(index):
+            number = str(index + 1) if session.has_several else ""
+            named.append(number + option(session.ballots[index], letter))
+    return "; ".join(named)
+
+
+def asked(session: Session, only_unseen: bool = False) -> str:
+    """The user's questions to single members, with the answers."""
+    parts = []
+    for call, each in zip(steps.calls(session, "ask"), session.asked):
+        answer = session.answers.get(call.id)
+        if answer and not answer.sealed and not (only_unseen and each.seen):
+            opening = f"The user asked **{inline(session.name(each.member))}**: {inline(each.question)}"
+            parts += [opening, quoted(answer.text or "No answer came.")]
+    return joined(*parts)
 
 
 def transcript(session: Session) -> str:
@@ -116,34 +153,39 @@ def caveats(session: Session, *rounds: str) -> str:
 
 
 def count(session: Session) -> str:
-    """The votes before and after, and what changed each changed one."""
-    before = votes.ballots(session, "position")
-    after = votes.ballots(session, "converge")
-    changes = []
-    for answer in session.heard("converge").values():
-        first_vote = before.get(answer.member, answer.vote)
-        if first_vote != answer.vote:
-            name = inline(session.name(answer.member))
-            changes.append(f"{name} moved from {first_vote} to {answer.vote}: {votes.changed_by(answer.text)}")
+    """For each question, the votes before and after, and what changed each changed one."""
+    parts = []
+    for index, ballot in enumerate(session.ballots):
+        before = votes.cast(session, "position", index)
+        after = votes.cast(session, "converge", index)
+        changes = []
+        for answer in session.heard("converge").values():
+            vote = answer.vote_on(index)
+            first_vote = before.get(answer.member, vote)
+            if vote and first_vote != vote:
+                name = inline(session.name(answer.member))
+                changes.append(f"{name} moved from {first_vote} to {vote}: {votes.changed_by(answer.text)}")
+        columns = {"Before": before, "After": after} if after else {"Votes": before}
+        if counted := _vote_table(session, ballot, columns):
+            parts += [_question(session, index) if session.has_several else "", counted, listed(changes)]
     note = ""
-    if len(set(before.values())) == 1 and "challenge" in session.rules.rounds:
+    if votes.all_agree(session, "position") and "challenge" in session.rules.rounds:
         note = "The first votes were unanimous, so there was no challenge round."
         if session.checks:
             note += " It was spent on trying to refute the serious findings that only one seat raised."
         if session.settled:
             note += " There is no second vote unless something changes."
-    columns = {"Before": before, "After": after} if after else {"Votes": before}
-    return joined(_vote_table(session, columns), listed(changes), note)
+    return joined(*parts, note)
 
 
-def _vote_table(session: Session, columns: dict[str, dict[str, str]]) -> str:
+def _vote_table(session: Session, ballot: Ballot, columns: dict[str, dict[str, str]]) -> str:
     """A row for each option, and a column for each round that has ballots."""
     columns = {heading: ballots for heading, ballots in columns.items() if ballots}
     if not columns:
         return ""
     rows = []
-    for letter in session.options:
-        row = [option(session, letter)]
+    for letter in ballot.options:
+        row = [option(ballot, letter)]
         for ballots in columns.values():
             names = [inline(session.name(member)) for member, vote in ballots.items() if vote == letter]
             row.append(f"{len(names)} ({', '.join(names)})" if names else "0")
@@ -153,30 +195,40 @@ def _vote_table(session: Session, columns: dict[str, dict[str, str]]) -> str:
 
 def best_cases(session: Session) -> str:
     """On a split, each side's most confident position, in the member's words."""
-    sides = {each.vote: each for each in sorted(votes.last_words(session), key=votes.confidence)}
-    cases = [
-        joined(f"**The case for {option(session, vote)}** ({inline(session.name(each.member))})", _words(each))
-        for vote, each in sorted(sides.items())
-    ]
-    return joined(*cases) if len(cases) > 1 else ""
+    speaks_on: dict[str, list[int]] = {}
+    speakers = {}
+    for index in range(len(session.ballots)):
+        sides = {each.vote_on(index): each for each in sorted(votes.last_words(session), key=votes.confidence)}
+        sides.pop("", None)
+        for _, each in sorted(sides.items()) if len(sides) > 1 else []:
+            speakers[each.member] = each
+            speaks_on.setdefault(each.member, []).append(index)
+    cases = []
+    for member, each in speakers.items():
+        cases += [
+            f"**The case for {_side(session, each, speaks_on[member])}** ({inline(session.name(member))})",
+            _words(each),
+        ]
+    return joined(*cases)
 
 
 def _words(answer: Answer, part: str = "Position") -> str:
     return quoted(votes.part(answer, part))
 
 
-def dissenters(session: Session) -> list[Answer]:
-    if not session.decision:
-        return []
-    return [answer for answer in votes.last_words(session) if answer.vote != session.decision]
+def dissenters(session: Session, index: int = 0) -> list[Answer]:
+    decision = session.ballots[index].decision if session.ballots else ""
+    return [each for each in votes.last_words(session) if decision and each.vote_on(index) not in ("", decision)]
 
 
 def dissent(session: Session) -> str:
-    parts, opposed = [], dissenters(session)
+    """The words of each member who was outvoted on a question, or voted on one that is still open."""
+    parts = []
     for each in votes.last_words(session):
         name = inline(session.name(each.member))
-        if each in opposed or not session.decision:
-            parts += [f"**{name}**, for {option(session, each.vote)}", _words(each)]
+        lost = [index for index, ballot in enumerate(session.ballots) if each.vote_on(index) != ballot.decision]
+        if side := _side(session, each, lost):
+            parts += [f"**{name}**, for {side}", _words(each)]
         if votes.part(each, "Reservations"):
             parts += [f"**{name}** has reservations:", _words(each, "Reservations")]
     return joined(*parts)
@@ -197,4 +249,5 @@ def challenges(session: Session) -> str:
 
 
 def verdict(session: Session) -> str:
-    return f"Decision: {option(session, session.decision)} (by {session.decided_by})" if session.decision else ""
+    is_decided = any(ballot.decision for ballot in session.ballots)
+    return "\n".join(outcomes.lines(session)) if is_decided else ""

@@ -14,12 +14,33 @@ from parley.council.state import Answer, Session
 CONFIDENCE = {"high": 2, "medium": 1, "low": 0}
 
 
-def ballots(session: Session, step: str) -> dict[str, str]:
-    return {each.member: each.vote for each in session.heard(step).values() if each.vote}
+def cast(session: Session, step: str, index: int = 0) -> dict[str, str]:
+    """Each member's vote on the question with this index."""
+    return {each.member: each.vote_on(index) for each in session.heard(step).values() if each.vote_on(index)}
 
 
-def tally(session: Session, step: str) -> dict[str, int]:
-    return dict(sorted(Counter(ballots(session, step).values()).items()))
+def tally(session: Session, step: str, index: int = 0) -> dict[str, int]:
+    return dict(sorted(Counter(cast(session, step, index).values()).items()))
+
+
+def all_agree(session: Session, step: str) -> bool:
+    sides = [len(tally(session, step, index)) for index in range(len(session.ballots))]
+    return max(sides, default=0) == 1
+
+
+def spelled(session: Session, answer: Answer) -> str:
+    """A member's votes: "A", or "1A, 2C"."""
+    if not session.has_several:
+        return answer.vote
+    return ", ".join(f"{index + 1}{letter}" for index, letter in sorted(_sides(answer)))
+
+
+def _sides(answer: Answer) -> set[tuple[int, str]]:
+    return {(index, letter) for index, letter in enumerate([answer.vote, *answer.more_votes]) if letter}
+
+
+def _disagree(one: Answer, other: Answer) -> bool:
+    return any(other.vote_on(index) not in ("", letter) for index, letter in _sides(one))
 
 
 def leaders(counts: dict[str, int]) -> list[str]:
@@ -37,9 +58,13 @@ def last_words(session: Session) -> list[Answer]:
     return [each for each in latest.values() if each.vote]
 
 
-def is_tied(session: Session) -> bool:
-    """Members have voted, and nothing is decided."""
-    return not session.decision and bool(last_words(session))
+def ties(session: Session) -> dict[int, list[str]]:
+    """The leading options of each question that members have voted on and that is not decided."""
+    found = {}
+    for index, ballot in enumerate(session.ballots):
+        if not ballot.decision and any(each.vote_on(index) for each in last_words(session)):
+            found[index] = leaders(tally(session, session.rules.last_vote, index)) or list(ballot.options)
+    return found
 
 
 def part(answer: Answer, name: str) -> str:
@@ -67,15 +92,15 @@ def most_pairs(seats: int) -> int:
 def tension_pairs(session: Session, preferred: Sequence[Sequence[str]] = ()) -> list[list[str]]:
     """Two to four pairs who voted differently, spread over the members. None if all agree."""
     voters = [each for each in session.heard("position").values() if each.vote]
-    candidates = [(a, b) for a, b in combinations(voters, 2) if a.vote != b.vote]
+    candidates = [(a, b) for a, b in combinations(voters, 2) if _disagree(a, b)]
     pairs: list[list[str]] = []
     busy: Counter[str] = Counter()
-    unheard = {each.vote for each in voters}
+    unheard = {side for a, b in candidates for side in _sides(a) ^ _sides(b)}
 
     def rank(pair: tuple[Answer, Answer]) -> tuple[int, ...]:
         a, b = pair
         wanted = any({a.member, b.member} == set(each) for each in preferred)
-        new_sides = len(unheard & {a.vote, b.vote})
+        new_sides = len(unheard & (_sides(a) ^ _sides(b)))
         return new_sides, -busy[a.member] - busy[b.member], wanted, confidence(a) + confidence(b)
 
     while candidates and len(pairs) < most_pairs(len(voters)):
@@ -87,7 +112,7 @@ def tension_pairs(session: Session, preferred: Sequence[Sequence[str]] = ()) -> 
         candidates.remove((a, b))
         pairs.append([a.member, b.member])
         busy.update(pairs[-1])
-        unheard -= {a.vote, b.vote}
+        unheard -= _sides(a) ^ _sides(b)
     return pairs
 
 

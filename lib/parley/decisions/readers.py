@@ -190,7 +190,9 @@ def read_council(project: Path, located: RecordFiles) -> Reading:
     text = files.read_text(places.inside(project, path)) if found.document else ""
     reading = Reading("council", located.path, found.title, prose.iso_date(found.created), voices=found.voices)
     notes = record.parse(text)
-    entries = council_entries.read(reading, found, path, text) or _marked(reading, path, notes)
+    entries = council_entries.read(reading, found, path, text)
+    if not found.decision and not found.decisions:
+        entries += [council_entries.of_the_conductor(each, found) for each in _marked(reading, path, notes)]
     amended = amendments.read(text)
     entries = [_amended(entry, amended.get(entry.key.rpartition("#")[2], "")) for entry in entries]
     questions = [item.title for item in notes.open_questions]
