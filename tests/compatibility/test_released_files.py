@@ -26,7 +26,9 @@ def log(box):
 def test_the_log_holds_the_same_decisions_and_reading_it_changes_no_record(old):
     today = {each["key"]: each for each in log(old)}
     for saved in CONTENTS["decisions"]:
-        assert {name: today[saved["key"]][name] for name in saved} == saved
+        nobody_was_asked = SESSIONS["quick"] in saved["key"]  # Its state says that the vote alone decided.
+        expected = {**saved, "status": "proposed"} if nobody_was_asked else saved
+        assert {name: today[saved["key"]][name] for name in saved} == expected
     assert old.json("check-decisions") == []
     old.run("check-document")
     assert old.git("status", "--porcelain") == ""

@@ -44,6 +44,8 @@ def test_a_standard_council_takes_answers_from_a_file_and_ends_in_a_design_and_a
     assert {"design.md", "prd.md"} <= {name.rpartition("/")[2] for name in result["documents"]}
     transcript = box.read(f"{result['folder']}/interview-transcript.md")
     assert "Two editors." in transcript and "A week offline." in transcript
+    assert "by the user" not in box.read(f"{result['folder']}/design.md")
+    assert {each["status"] for each in box.json("find-decisions")} == {"proposed"}
     made = len(calls(box))
     assert f"Tokens: {100 * made:,} in, {20 * made:,} out, in {made} calls" in done.stderr
     assert "position-skeptic: answered (claude-code" in done.stderr
@@ -68,6 +70,39 @@ def test_at_a_terminal_the_user_answers_and_changes_the_seats(box):
     positions = [call for call in calls(box) if call["call"].startswith("position")]
     assert sorted(call["call"][9:] for call in positions) == ["scout", "skeptic", "tuner"]
     assert all("Mind the cost" in call["prompt"] and "Only me" in call["prompt"] for call in positions)
+
+
+def test_at_a_terminal_the_user_steers_and_decides_in_their_own_words(box):
+    scripted(box)
+    Council(box).until("review-converge")
+    keyboard, terminal = os.openpty()
+    os.write(keyboard, b"ask skeptic Why not?\nB, but only for titles\napprove\n\x04")
+    with box.start(ROOT / "bin/parley", "council-run", "--resume", stdin=terminal) as council:
+        shown, errors = council.communicate()
+    os.close(keyboard)
+    os.close(terminal)
+    assert "The user asked **Skeptic**: Why not?" in shown, errors
+    assert {each["title"]: each["status"] for each in box.json("find-decisions")} == {
+        "Merge field by field. The user said: but only for titles": "confirmed",
+        "Where edits wait": "confirmed",
+    }
+
+
+def test_a_review_of_the_uncommitted_change_ends_in_a_report(box):
+    scripted(
+        box,
+        """
+if call.startswith("inspect"):
+    answer = "## Findings\\n### high: Notes are lost\\n- At: app.py:9 `save = print`"
+if call == "report":
+    answer = "## Dispositions\\n- mend: F1"
+""",
+    )
+    box.commit()
+    box.write("app.py", "notes = []\nsave = print\n")
+    (report,) = box.json("council-run", "--review", "--yes")["documents"]
+    assert "Notes are lost" in box.read(report) and "app.py:2" in box.read(report)
+    assert any("+save = print" in call["prompt"] for call in calls(box) if call["call"].startswith("inspect"))
 
 
 def test_members_run_side_by_side_under_the_cap_and_an_interrupt_repeats_no_finished_call(box):

@@ -190,6 +190,33 @@ def test_a_council_takes_up_a_discussion_and_settles_its_questions_there(box, ac
     assert [line[6:8] for line in box.read(f"{folder}/outline.md").split("\n") if "[ ]" in line] == ["Q3"]
 
 
+def test_an_offered_skill_note_costs_a_quick_council_no_call(box):
+    note = {"observations": "- skeptic/threat-model: Ask who can read the backups"}
+    for idea in ("One", "Two"):
+        Council(box, "--quick", idea=idea, answers=note).until("action")
+    council = Council(box, "--quick", idea="Three", answers=note).until("evolve")
+    shown = in_process(box, "council-next", council.id)
+    assert all(part in shown for part in ("read the backups", "--evolve", "--step action", "A local queue"))
+    in_process(box, "council-submit", council.id, "--step", "action", "--choice", "approve", "--evolve", "adopt")
+    assert council.next()["step"] == "done"
+    assert (
+        "backups" in json.dumps(json.loads(box.read("~/.parley/skills/council/registry.json"))).partition("adopted")[2]
+    )
+
+
+@pytest.mark.parametrize(("target", "seen"), [("lib", "lib/pay.py"), ("HEAD~1..HEAD", "+fee = 2")])
+def test_a_folder_or_a_range_is_reviewed_to_its_report(box, target, seen):
+    box.write("lib/pay.py", "fee = 1\n")
+    box.commit()
+    box.write("lib/pay.py", "fee = 2\n")
+    box.commit()
+    finding = "## Findings\n### high: The fee doubles\n- At: lib/pay.py:7 `fee = 2`"
+    answers = {"assembly": "skeptic: 4 risk", "inspect-skeptic": finding, "report": "## Dispositions\n- mend: F1"}
+    council = Council(box, "--review", idea=target, answers=answers).until("inspect")
+    assert seen in council.briefs()["inspect-skeptic"]
+    assert council.until().status()["findings"][0]["places"] == ["lib/pay.py:1"]
+
+
 def test_the_last_member_can_mend_a_quotation_that_was_not_found(box):
     finding = "## Findings\n### low: Odd\n- At: app.py:1 `{}`\n"
     box.write("plan.md", "# Plan\n\nChange app.py.\n")

@@ -59,6 +59,8 @@ def read(brief: str) -> list[Ballot]:
         asked.append(markdown.plain(f"{title} {text}"))
     if not asked or not all(asked):
         raise Malformed("the answer lacks `## Question`", "add it, with text under it")
+    if not offered:
+        raise Malformed("the answer lacks `## Options`", remedy)
     if len(asked) != len(offered):
         raise Malformed(f"the questions number {len(asked)}, and the lists under `## Options` {len(offered)}", remedy)
     if len(asked) > MOST:

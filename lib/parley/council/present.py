@@ -54,6 +54,11 @@ def _design(opened: OpenSession) -> str:
     return joined("" if user_saw_the_vote else _vote(session), views.verdict(session), *parts)
 
 
+def _is_design_unseen(session: Session) -> bool:
+    """Whether stories are about to be built on a design that the user is not asked to review."""
+    return "design" in session.done and "design" not in session.rules.touchpoints
+
+
 def _proposals(opened: OpenSession) -> str:
     """How to confirm what nobody has."""
     session = opened.session
@@ -81,6 +86,8 @@ def report(opened: OpenSession, step: steps.Step) -> str:
         return f"Reviewers: {', '.join(seat.name for seat in session.seats)}."
     if step.name == "assembly":
         return session.target.summary
+    if step.name == "prd" and _is_design_unseen(session):
+        return joined(_design(opened), written)
     if step.actor != "user":
         return ""
     views_by_subject: dict[str, Callable[[], str]] = {
@@ -209,7 +216,13 @@ def _instructions(opened: OpenSession, step: steps.Step) -> str:
         return _convene(opened, step)
     if step.actor == CONDUCTOR:
         dossier = places.shown(_save_brief(opened, "record", briefs.dossier(opened, step)))
-        return joined(_tasks(opened, step), briefs.prose(project, "write", dossier=dossier, **values))
+        is_news = step.name == "prd" and _is_design_unseen(opened.session)
+        news = briefs.prose(project, "designed", design=places.shown(opened.folder / "design.md")) if is_news else ""
+        return joined(news, _tasks(opened, step), briefs.prose(project, "write", dossier=dossier, **values))
+    if step.name == "evolve" and "action" in steps.remaining(opened.session):  # One wait and one call for both.
+        action = steps.Step("action", "user", [], *steps.choices(opened.session, "action"))
+        offers = joined(report(opened, step), briefs.prose(project, "evolve-too", choices=", ".join(step.choices)))
+        return joined(offers, _instructions(opened, action))
     section = "reviewed" if "stories" in step.choices else step.kind
     if section.startswith("review-") and section not in ("review-assembly", "review-converge", "review-design"):
         section = "review-draft" if "revise" in step.choices else "review"

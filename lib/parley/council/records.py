@@ -128,8 +128,8 @@ def document(opened: OpenSession, kind: str, text: str) -> None:
     if kind == "prd":
         write(opened, "prd.md", TITLES[kind], text, headed("Waived by the User", reports.waivers(session)))
         return
+    # They were made to decisions that may have changed since, so they are kept but no longer count.
     amended = answers.body(decisive_text(opened), amendments.HEADING)
-    text = _without_section(text, amendments.HEADING) if amended else text
     session.approved_by = ""
     outcomes.remember(session, text)
     facts = [f"Date: {state.now()[:10]}", *outcomes.head(session, text), f"Voices: {views.voices(session)}"]
@@ -157,7 +157,7 @@ def document(opened: OpenSession, kind: str, text: str) -> None:
         headed("Votes", views.count(session)),
         headed("Dissent", dissent),
         headed("Caveats", views.caveats(session, *steps.QUORUM)),
-        headed(amendments.HEADING, amended),
+        headed("Amendments to the Earlier Version", amended),
     )
 
 

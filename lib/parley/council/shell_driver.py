@@ -27,6 +27,13 @@ def _read_answers(path: Path) -> list[str]:
     return answers
 
 
+def _choice_and_note(typed: str) -> tuple[str, str]:
+    """A choice is one word, but for picks such as "1A, 2B" and an option of the user's own."""
+    found = re.match(r"(?i)(?:\d ?)?new ?:.*|\d[A-Z](?:[, ]+\d[A-Z]\b)*|[^\s,]*", typed)
+    choice = found[0] if found else ""
+    return choice, typed[len(choice) :].lstrip(", ")
+
+
 def _steering(step: Step, word: str, text: str) -> list[str]:
     """The arguments of council-steer for what the user typed."""
     first, _, rest = text.partition(" ")
@@ -113,14 +120,14 @@ class Driver:
                 "team, ralf and approve confirm the design. manual leaves what you have not confirmed as proposed."
             )
         typed = self.ask(f"{' / '.join(step['choices'])}, then any note [{step['default']}]: ") or step["default"]
-        choice, _, note = typed.partition(" ")
+        choice, note = _choice_and_note(typed)
         try:
             if choice in ("seats", "add", "skills"):
                 crew.ask(self.project, "council-assemble", step["session"], f"--{choice}={note}")
             elif choice in ("option", "constraint", "reframe", "ask"):
                 crew.ask(self.project, "council-steer", step["session"], *_steering(step, choice, note))
             else:
-                self.submit(step, f"--choice={choice.rstrip(',')}", f"--note={note}")
+                self.submit(step, f"--choice={choice}", f"--note={note}")
         except Refusal as refusal:
             self.say(str(refusal))  # The step comes round again.
 
