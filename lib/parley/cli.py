@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import json
 import os
+import re
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     import argparse
 
 DRAFTS = ".parley/drafts"
+CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def parser(doc: str | None, *, json: bool = False) -> argparse.ArgumentParser:
@@ -68,11 +70,17 @@ def warn(message: str) -> None:
     print(f"parley {Path(sys.argv[0]).name}: {message}", file=sys.stderr)
 
 
+class _PlainOutput(io.TextIOWrapper):
+    """Users' text must not reach a terminal as control sequences. Inside JSON, the escape reads back as it was."""
+
+    def write(self, text: str) -> int:
+        return super().write(CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", text))
+
+
 def run(main: Callable[[list[str]], int]) -> NoReturn:
     """Run a script's main, turning expected failures into one line and exit code 1."""
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="replace")
+    sys.stdout = _PlainOutput(sys.stdout.buffer, "utf-8", "replace", line_buffering=sys.stdout.isatty())
+    sys.stderr = _PlainOutput(sys.stderr.buffer, "utf-8", "replace", line_buffering=True)
     try:
         status = main(sys.argv[1:])
         sys.stdout.flush()

@@ -349,7 +349,7 @@ def plain(text: str) -> str:
 
 
 def one_line(text: str, most: int | None = None) -> str:
-    line = " ".join(re.sub(r"[\x00-\x1f\x7f]", " ", text).split())
+    line = " ".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text).split())
     return line if most is None or len(line) <= most else line[: most - 1].rstrip() + "…"
 
 

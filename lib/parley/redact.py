@@ -25,9 +25,10 @@ KNOWN_SHAPE = r"""(?x)(?:(?<![A-Za-z0-9])|(?<=\\[nt]))(?:
     | \d{8,10}:AA[\w-]{30,} | hooks\.slack\.com/services/[\w/]{20,} | discord\.com/api/webhooks/[\w/-]{20,}
 )"""
 HYPHENATED_WORDS = r"sk(?:-(?:[a-z]{1,12}|v?\d{1,4})){3,}"  # As in sk-learn-pipeline-version-2.
+TELLING_NAME = r"(?:pass(?:word|wd|phrase)|secret|token|(?:api|access|secret|private)[_-]?key)"
 # In each of these, the first group stays and the rest is the secret.
 BY_POSITION = (
-    r"(://[^\s:/@]{0,99}:)[^\s/]{1,300}(?=@)",
+    r"(://[^\s:/@]{0,99}:)(?!\d{1,5}/)\S{1,300}(?=@)",
     r"(https?://)[\w-]{20,300}(?=@)",
     r"(?i)(authorization\\?[\"']?\s?[:=]\s?\\?[\"']?(?:bearer|basic|token) )[\w.~+/=-]{6,}",
     r"(?i)(bearer )(?=[a-z._-]{0,99}\d)[\w.~+/=-]{12,}",
@@ -36,11 +37,16 @@ BY_POSITION = (
     r"(?i)(--(?:password|passwd|passphrase|token|secret|api-key) [\"']?)[^\s\"'$<-][^\s\"']{3,}",
     r"(?i)((?:set-)?cookie: ?)[\w.-]{1,99}=[^\n\"']{8,}",
     r"(?i)((?:docker|podman|helm registry) login [^\n]{0,200}?(?<= )-p ?[\"']?)[^\s\"'$]+",
-    r"(?i)((?:identified by|(?:with|encrypted|login) password) \\?')[^'\n]{1,300}(?=')",
+    r"(?i)((?:identified by|(?:with|encrypted|login|(?:user|role) \S{1,99}) password) N?\\?')[^'\n]{1,300}(?=')",
     r"(?i)(<(?:\w{0,30}(?:password|secret|token|api_?key))>)[^\s<$]{1,4000}(?=</)",
     r"(?i)(;\s?pwd=)(?!/)[^\s;\"'$]+",
     r"((?:\\?\"auth\\?\"|\b_auth|client-key-data) ?[:=] ?\\?\"?)[A-Za-z0-9+/=]{16,}",
     r"(name: \w{0,40}(?:PASSWORD|SECRET|TOKEN|API_KEY)(?:\s|\\n){1,40}value: \\?[\"']?)[^\s\"'$\\]+",
+    r"((?:redis-cli [^\n]{0,200}?(?<= )(?:-a|--pass)|(?:sqlcmd|bcp|isql) [^\n]{0,200}?(?<= )-P) ?[\"']?)[^\s\"'$]+",
+    r"((?:mongo\w{0,9}|az login|oc login) [^\n]{0,200}?(?<= )-p [\"']?|(?:\bzip|unzip) -P ?[\"']?)[^\s\"'$-]\S*",
+    r"((?:secret|variable) set [^\n]{0,200}?(?<= )(?:--body|-b|--value)[ =][\"']?)[^\s\"'$]+",
+    r"(?i)(--[a-z-]{1,30}-(?:password|token|secret|secret-key|api-key) [\"']?)[^\s\"'$<-][^\s\"']{3,}",
+    rf"(?i)(\b(?:set|setx|setenv) \S{{0,40}}{TELLING_NAME} [\"']?)(?=\S{{0,99}}\d)[^\s\"'$<-][^\s\"']{{7,}}",
     # With only a space after its name, as in .netrc, a Dockerfile or talk, the value must mix letters and digits.
     r"(?i)((?:password|passphrase) )(?=[!-~]{0,99}\d)(?=[!-~]{0,99}[a-z])"
     r"(?!argon2|[-$<\[(`\"'])[\w!@#%^&*+=-]{8,}(?![./]\w|\w)",
@@ -51,7 +57,13 @@ NAMED = r"""(?xi)
     (?P<name>pass(?:word|wd|phrase)|(?<=_)(?:pass|pwd|key)|secret|token|credentials?|密码|密钥|令牌
         |(?:api|access|secret|private|account|auth|signing|encryption)[ _-]?key)
     (?P<suffix>_[a-z0-9_]{1,20})?
-    (?P<link>(?:\\?["']|\*\*)?[ \t]{0,20}(?:=>|:=|[:=：])(?:\*\*)?[ \t]{0,20}|[ ]is:?[ ]|是[ ]?)
+    (?P<link>
+          \??:?[ ][&\w.<>\[\]|?]{1,40}(?:[ ]\|[ ]\w{1,20})?[ ]?=[ ]?(?=\\?["'`])  # With a type: `key: str = "..."`.
+        | (?:\\?["'][\])]{0,2}|\*\*)?[ \t]{0,20}(?:=>|:=|[:=：])(?:\*\*)?[ \t]{0,20}
+        | \\?["'](?:[\])]{1,2}[ ](?:or|\|\||\?\?)[ ]|,[ ]?(?:default=)?)(?=\\?["'`])  # A lookup's default.
+        | [ ](?:\|\||\?\?)[ ](?=\\?["'`])
+        | [`*]{0,2}[ ]{0,40}\|[ ]{0,40}  # The next cell of a table.
+        | (?:[ ](?:for|of|to)(?:[ ][\w-]{1,30}){1,4}?)?[ ]is:?[ ] | 是[ ]?)
     (?:(?P<quote>\\?["'`])(?P<quoted>(?:(?!(?P=quote))(?:\\.|[^\n])){1,4000})
         |(?P<bare>(?:(?!["'`]|,[\s"']|&\w{1,30}=)[!-~]){1,4000}))
 """
@@ -120,6 +132,9 @@ def _is_secret(found: re.Match[str]) -> bool:
         return False
     word = value.rstrip(".;:!?)")
     random_looking = bool(re.search(r"\d|[a-z][A-Z]|[!@#$%^&+=]", word))
+    is_only_beside_it = re.search(r"[,|]| (?:for|of|to) ", found["link"]) and not re.search(r"=|\|\|", found["link"])
+    if is_only_beside_it:  # As in a list of names, or a table of descriptions.
+        return len(word) >= 8 and " " not in word and bool(re.search(r"\d", word) and re.search(r"[a-zA-Z]", word))
     if found["suffix"]:  # As in TOKEN_PROD, but also in TOKEN_URL and PASSWORD_MIN_LENGTH.
         return len(word) >= 12 and random_looking and not re.match(r"[/~.]|https?:", word)
     if name.lower() == "key":  # Sort keys and cache keys are far more common than secret ones.

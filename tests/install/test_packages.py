@@ -48,6 +48,28 @@ def test_the_wheel_installs_the_same_as_make_and_the_install_outlives_it(box, di
     assert "hooks fired: stop" in box.call(box.path("~/.parley/bin/parley"), "doctor").stdout
 
 
+def test_installing_from_a_git_url(box):
+    source = box.folder / "source"
+    listed = box.call("git", "-c", "safe.directory=*", "ls-files", "-z", "--", ":!tests", ":!docs", cwd=ROOT).stdout
+    for name in filter(None, listed.split("\0")):
+        (source / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(ROOT / name, source / name)
+    for command in (("init", "-q"), ("add", "-A"), ("commit", "-qm", "Release")):
+        box.git(*command, cwd=source)
+    venv = box.folder / "venv"
+    box.call(sys.executable, "-m", "venv", "--without-pip", venv)
+    # Stands for the libraries and the build tool that pip would download.
+    (next(venv.glob("lib/*/site-packages")) / "libraries.pth").write_text(sysconfig.get_path("purelib"))
+    box.call(
+        venv / "bin/python", "-m", "pip", "install", "--no-index", "--no-build-isolation", f"git+{source.as_uri()}"
+    )
+    box.call(venv / "bin/parley", "install-platform", "cursor")
+    shutil.rmtree(source)
+    parley = box.path("~/.parley/bin/parley")
+    box.call(parley, "record-decision", "Use TLS", "--choice", "Everywhere")
+    assert "Use TLS" in box.call(parley, "find-decisions", "TLS").stdout
+
+
 def plugin_hook(box, dist, event, env=None, **fields):
     root = box.folder / "plugin cache"
     if not root.exists():
@@ -81,6 +103,7 @@ def test_the_plugin_registers_no_persona_department_or_engine(dist):
     root = dist / "marketplace/parley"
     assert json.loads((root / ".claude-plugin/plugin.json").read_text())["version"] == __version__
     assert not (root / "agents").exists()
+    assert "/parley:council" in (root / "README.md").read_text()
     assert sorted(os.listdir(root / "skills")) == sorted(path.parent.name for path in ROOT.glob("skills/*/SKILL.md"))
     assert sorted(os.listdir(root / "commands")) == sorted(path.name for path in ROOT.glob("commands/[!_]*.md"))
 
