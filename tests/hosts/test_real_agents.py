@@ -28,12 +28,7 @@ def write(host, folder, name, text):
 def read(host, path):
     if host.name == "codex":
         return host.shell(f"cat {path.name}")
-    tool, args = {
-        "claude-code": ("Read", {"file_path": str(path)}),
-        "gemini": ("read_file", {"file_path": str(path)}),
-        "cline": ("read_files", {"files": [{"path": str(path)}]}),
-    }.get(host.name, ("read", {"filePath": str(path)}))
-    return {"tool": tool, "args": args}
+    return host.read(path)
 
 
 @every_host
