@@ -161,7 +161,8 @@ def test_an_old_session_resumes_in_place_and_loses_nothing(box):
 
 @given(st.text(), st.lists(st.text(), max_size=3), st.integers(0, 10**9))
 def test_state_survives_a_round_trip(tmp_path, text, texts, tokens):
-    session = state.Session("id", "slug", text, "deep", "council", "", "", "key", guidance=texts, options={"A": text})
+    session = state.Session("id", "slug", text, "deep", "council", "", "", "key", guidance=texts)
+    session.ballots = [state.Ballot(each, {"A": text}) for each in [text, *texts]]
     session.answers["position-a"] = state.Answer("position", "a", text, "A")
     session.calls.append(state.Usage("position-a", "a", host=text, input_tokens=tokens))
     state.write(tmp_path, session)

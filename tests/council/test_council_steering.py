@@ -87,7 +87,11 @@ def test_a_quick_council_shows_its_choice_and_the_user_may_overrule_it(box):
     assert "How are concurrent edits merged?" in council.step["text"] and "C. Keep both copies" in council.step["text"]
     assert "The case for A." in council.until("action").step["text"]
     assert log(box)["Merge field by field"]["status"] == "proposed"
-    choose(council, "new: Ask the author")
+    in_process(box, "council-assemble", "--add", "guardian")
+    in_process(box, "council-steer", "--constraint", "No new servers")
+    assert len(council.briefs()) == 4
+    council.answers["position-guardian"] = position("guardian", "B")
+    choose(council.until("action"), "new: Ask the author")
     council.seen.clear()
     assert council.until().seen == ["sketch", "prd", "action"]
     assert "D. Ask the author (by the user, against the vote)" in council.read("design-sketch.md")
@@ -99,6 +103,8 @@ def test_a_quick_council_shows_its_choice_and_the_user_may_overrule_it(box):
     [
         "## Question\nOne?\n## Options\n- a\n- b\n## Question\nTwo?\n## Options\n- c\n- d",
         "## Question 1\nOne?\n### Options\n- a\n- b\n## Question 2: Two?\n## Options for question 2\nA. c\nB. d",
+        "## Core Intent\n### Q1: Who?\nMe\n"
+        "## Question\nOne?\n## Options\n- a\n- b\n## Second question\nTwo?\n## Options\n- c\n- d",
         "## Questions\n### 1. One?\n- a\n- b\n### Two?\nOptions:\n1. c\n2. d",
     ],
 )

@@ -20,12 +20,18 @@ def _asking(brief: str) -> list[markdown.Section]:
     """The sections that hold a question or its options, in their order."""
     parts = markdown.sections(brief)
     holder = markdown.section(brief, "Questions")
+    facts = [markdown.section(brief, name) for name in ("Core Intent", "Constraints", "Interview")]
     found = []
     for part in parts:
-        is_held = holder and holder.start < part.start < holder.end and part.level == holder.level + 1
-        if is_held or QUESTION.fullmatch(part.title.strip("* ")) or _lists_options(part):
+        is_held = holder and _is_inside(part, holder) and part.level == holder.level + 1
+        is_named = QUESTION.fullmatch(part.title.strip("* ")) or _lists_options(part)
+        if is_held or (is_named and not any(each and _is_inside(part, each) for each in facts)):
             found.append(part)
     return found
+
+
+def _is_inside(part: markdown.Section, outer: markdown.Section) -> bool:
+    return outer.start < part.start < outer.end
 
 
 def _lists_options(part: markdown.Section) -> bool:
@@ -43,12 +49,14 @@ def read(brief: str) -> list[Ballot]:
     asked: list[str] = []
     offered: list[str] = []
     parts = _asking(brief)
+    some_lack_a_section = 2 * sum(map(_lists_options, parts)) < len(parts)
     for part, following in zip(parts, [*parts[1:], None]):
         if _lists_options(part):
             offered.append(part.body)
             continue
         text = _own_text(part)
-        if not (following and _lists_options(following)) and (item := re.search(r"(?m)^(?:[-*+]|\w[.)]) ", text)):
+        may_hold_options = some_lack_a_section and not (following and _lists_options(following))
+        if may_hold_options and (item := re.search(r"(?m)^(?:[-*+]|\w[.)]) ", text)):
             offered.append(text[item.start() :])  # The options stand right below the question.
             text = re.sub(r"(?im)^\W*options\W*$", "", text[: item.start()])
         if len(re.findall(r"(?m)^(?:[-*+]|\d[.)]|Q\d:) .*[?？]\W*$", text)) > 1:
@@ -70,8 +78,11 @@ def read(brief: str) -> list[Ballot]:
 
 def restated(session: Session) -> str:
     """The brief, with its questions and options as they are now."""
-    parts = [*_asking(session.brief), *filter(None, [markdown.section(session.brief, "Questions")])]
+    parts = _asking(session.brief)
     taken = {at for part in parts for at in range(part.start, part.end)}
+    holder = markdown.section(session.brief, "Questions")
+    if holder and any(_is_inside(part, holder) for part in parts):
+        taken.add(holder.start)
     kept = ["\n".join(line for at, line in enumerate(session.brief.split("\n")) if at not in taken).strip()]
     for ballot in session.ballots:
         options = "\n".join(f"- {markdown.inline(option)}" for option in ballot.options.values())

@@ -61,7 +61,7 @@ def change_brief(opened: OpenSession, changes: list[str]) -> None:
     session = opened.session
     session.brief = ballots.restated(session)
     records.brief(opened)
-    if "position" in session.done:  # Before the first vote, members need not know which option is the user's.
+    if session.heard("position"):  # Before the first vote, members need not know which option is the user's.
         session.guidance += changes
         vote_again(opened)
 
@@ -88,9 +88,8 @@ def write_again(session: Session) -> None:
 
 def vote_again(opened: OpenSession) -> None:
     session, last = opened.session, opened.session.rules.last_vote
-    if last in session.done:
-        for call in steps.calls(session, last):
-            session.answers.pop(call.id, None)
+    for call in steps.calls(session, last):
+        if session.answers.pop(call.id, None):
             session.problems.pop(call.id, None)
             _keep_earlier_answer(opened, f"{records.ROUND_FOLDERS[last]}/{call.member}")
     redo(session, last, f"review-{last}")
