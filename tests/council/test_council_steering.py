@@ -61,6 +61,7 @@ def test_a_decision_is_logged_in_the_users_words_and_follows_a_corrected_design(
             "Last write wins. The user said: A, but with a small replay store",
         ),
         (f"A. {outcome['choice']}", "C", "Keep both copies"),
+        (f"- Decision: A. {outcome['choice']}", "-\u00a0**Decision:**\u00a0B", "Merge field by field"),
         ("| The last one |", "| Ask the author |", "Ask the author"),
     ]:
         box.write(path, design.replace(old, new))

@@ -111,7 +111,7 @@ def head_lines(document: str) -> list[tuple[markdown.Block, re.Match[str]]]:
     """Those lines as a document has them now."""
     end = next((part.start for part in markdown.sections(document) if part.level > 1), len(document))
     blocks = [block for block in markdown.unwrapped(document) if block.start < end]
-    return [(block, found) for block in blocks if (found := HEAD_LINE.match(block.text))]
+    return [(block, found) for block in blocks if (found := HEAD_LINE.match(markdown.one_line(block.text)))]
 
 
 def own_row(ballot: Ballot, rows: list[Row]) -> Row | None:
