@@ -13,11 +13,13 @@ from sandbox import ROOT, Sandbox
 # Runs a script, and notes each program that it starts and each file that it opens below $OUTSIDE.
 WATCHED = """
 import os, runpy, sys
+def is_bookkeeping(command):
+    return any(os.path.basename(word) in os.environ["BOOKKEEPING"].split() for word in command[4:5])
 def watch(event, args):
     if event == "open" and not isinstance(args[0], int) and os.path.isfile(args[0]):
         if os.path.realpath(args[0]).startswith(os.environ["OUTSIDE"]):
             os.write(2, f"ESCAPE: opened {args[0]}\\n".encode())
-    elif event == "subprocess.Popen" and args[0] != "git" and not {"--recall", "--governing"} & set(args[1]):
+    elif event == "subprocess.Popen" and args[0] != "git" and not is_bookkeeping(args[1]):
         os.write(2, f"ESCAPE: started {args[1]}\\n".encode())
     elif event in ("socket.connect", "os.exec", "os.system", "os.fork"):
         os.write(2, f"ESCAPE: {event}\\n".encode())
@@ -44,6 +46,8 @@ CALLS = (
     "council-steer --constraint Cheap",
     "find-decisions price",
     "find-workspaces",
+    "gather-decisions",
+    f"propose-decisions --from {DRAFT}",
     "launch-workspace",
     "list-discussions",
     "record-decision Tips --choice None --discussion ride-billing --supersedes doc/adr/0001-postgres.md",
@@ -69,6 +73,8 @@ OUTWARD_CALLS = (
     f"council-start --from {{out}}/{DRAFT}",
     f"council-submit --step prd --from {{out}}/{DRAFT}",
     f"find-decisions --file {{out}}/{SPEC}",
+    "gather-decisions {out}",
+    f"propose-decisions --from {{out}}/{DRAFT}",
     "launch-workspace --template {out}",
     "new-discussion {out}/topic",
     f"new-document epics {{out}}/title --session {{out}}/id --source {{out}}/{SPEC}",
@@ -123,9 +129,10 @@ def outside(box, busy_project):
 
 def escapes(box, outside, calls):
     before, found = contents(outside), []
+    env = {"OUTSIDE": outside, "BOOKKEEPING": " ".join(each.name for each in scripts.catalogue() if each.bookkeeping)}
     for call in calls:
         script, *args = call.split()
-        done = box.call("python3", "-c", WATCHED, ROOT / "bin" / script, *args, env={"OUTSIDE": outside}, code=None)
+        done = box.call("python3", "-c", WATCHED, ROOT / "bin" / script, *args, env=env, code=None)
         assert done.returncode in (0, 1), done.stderr
         found += [f"{call}: {line}" for line in done.stderr.splitlines() if line.startswith("ESCAPE")]
     return found + [f"changed {path}" for path, _ in contents(outside).items() ^ before.items()]

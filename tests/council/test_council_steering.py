@@ -232,3 +232,12 @@ def test_the_last_member_can_mend_a_quotation_that_was_not_found(box):
     assert not box.path(f"{council.folder}/report.md").exists()
     council.submit("inspect-skeptic", finding.format("still not there"))
     assert council.next()["step"] == "report" and "still not there" in council.read("report.md")
+
+
+def test_the_page_shows_each_ballot_and_calls_no_proposal_decided(box):
+    answers = {"brief": BRIEF + SECOND, **two_votes("position", "converge")}
+    Council(box, answers=answers).until("review-converge")
+    page = box.read(box.run("build-site").stdout.splitlines()[0])
+    assert page.count('<table class="votes">') == 2
+    assert page.count("<small>Proposed by") == 2
+    assert "<small>Decided by" not in page

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from html import escape
 
 from parley import markdown
-from parley.council.summary import Finding, Member, Summary
+from parley.council.summary import Finding, Member, Outcome, Summary
 from parley.decisions import prose
 
 Render = Callable[[str], str]
@@ -20,18 +20,13 @@ def render(council: Summary, anchor: str, heading: str, as_html: Render) -> str:
     """`heading` is what the card already says of the idea."""
     is_idea_cut = markdown.key(council.idea) != markdown.key(heading)
     parts = [f'<div class="question">{as_html(council.idea)}</div>'] if is_idea_cut else []
-    if council.question:
+    if council.question and not council.outcomes:
         parts.append(f'<p class="question">{escape(council.question)}</p>')
-    if council.votes_before or council.votes_after:
-        parts.append(
-            '<table class="votes"><thead><tr><th scope="col">Option</th><th scope="col">First vote</th>'
-            f'<th scope="col">Final vote</th></tr></thead><tbody>{"".join(_votes(council))}</tbody></table>'
-        )
-    elif any(member.position or member.final for member in council.members):
+    for outcome in council.outcomes:
+        parts += _ballot(outcome)
+    were_counted = any(outcome.votes_before or outcome.votes_after for outcome in council.outcomes)
+    if not were_counted and any(member.position or member.final for member in council.members):
         parts.append('<p class="uncounted">No votes were counted in this session.</p>')
-    if council.decision:
-        by = f"<small>Decided by {escape(council.decided_by)}</small>"
-        parts.append(f'<p class="outcome"><b>Outcome</b> {escape(council.decision)} {by}</p>')
     if council.members:
         parts.append(
             f'<div class="seats">{"".join(_seat(council, member, as_html) for member in council.members)}</div>'
@@ -41,10 +36,26 @@ def render(council: Summary, anchor: str, heading: str, as_html: Render) -> str:
         for member in council.members
         if member.dissent
     )
+    for outcome in council.outcomes[1:]:
+        heading = f"<h4>Dissent on: {escape(outcome.question)}</h4>"
+        parts += (f'<blockquote class="dissent">{heading}{as_html(view)}</blockquote>' for view in outcome.dissent)
     html = "\n".join(parts)
     session = f'<section class="item council" id="{anchor}-council">{html}</section>' if parts else ""
     findings = "\n".join(_finding(finding, anchor, as_html) for finding in council.findings)
     return f'{session}<section class="findings"><h4>Findings</h4>{findings}</section>' if findings else session
+
+
+def _ballot(outcome: Outcome) -> Iterator[str]:
+    if outcome.question:
+        yield f'<p class="question">{escape(outcome.question)}</p>'
+    if outcome.votes_before or outcome.votes_after:
+        yield (
+            '<table class="votes"><thead><tr><th scope="col">Option</th><th scope="col">First vote</th>'
+            f'<th scope="col">Final vote</th></tr></thead><tbody>{"".join(_votes(outcome))}</tbody></table>'
+        )
+    if outcome.decision:
+        by = f"Decided by {outcome.decided_by}" if outcome.confirmed_by else f"Proposed by {outcome.proposed_by}"
+        yield f'<p class="outcome"><b>Outcome</b> {escape(outcome.decision)} <small>{escape(by)}</small></p>'
 
 
 def _finding(finding: Finding, anchor: str, as_html: Render) -> str:
@@ -66,19 +77,19 @@ def _finding(finding: Finding, anchor: str, as_html: Render) -> str:
     return f'<details class="item finding" id="{anchor}-{escape(finding.id)}" data-weight="{weight}">{html}</details>'
 
 
-def _letter(council: Summary, letter: str) -> str:
+def _letter(council: Summary | Outcome, letter: str) -> str:
     colour = list(council.options).index(letter) % 4 if letter in council.options else "none"
     return f'<span class="letter option-{colour}">{escape(letter or "–")}</span>'
 
 
-def _votes(council: Summary) -> Iterator[str]:
-    for index, (letter, text) in enumerate(council.options.items()):
+def _votes(outcome: Outcome) -> Iterator[str]:
+    for index, (letter, text) in enumerate(outcome.options.items()):
         cells = ""
-        for tally in (council.votes_before, council.votes_after):
+        for tally in (outcome.votes_before, outcome.votes_after):
             count = tally.get(letter, 0)
             dots = "<i></i>" * min(count, 20)
             cells += f'<td class="option-{index % 4}"><span>{count if tally else "–"}</span>{dots}</td>'
-        yield f'<tr><th scope="row">{_letter(council, letter)} {escape(text)}</th>{cells}</tr>'
+        yield f'<tr><th scope="row">{_letter(outcome, letter)} {escape(text)}</th>{cells}</tr>'
 
 
 def _seat(council: Summary, member: Member, as_html: Render) -> str:
