@@ -7,7 +7,7 @@ export PLATFORM TARGET
 OPTIONS = $${PLATFORM:+"$$PLATFORM"} $${TARGET:+--target "$$TARGET"} $(if $(call on,$(DRY_RUN)),--dry-run) $(FLAGS)
 on = $(filter-out 0 no false off,$(1))
 
-.PHONY: help install uninstall doctor demo test test-hosts lint bench dist guide
+.PHONY: help install uninstall doctor demo recording test test-hosts lint bench dist guide
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-12s %s\n", $$1, $$2 }' Makefile
@@ -21,8 +21,11 @@ uninstall: ## Undo an install; takes PLATFORM, TARGET and DRY_RUN
 doctor: lib/vendor ## Check the install and fire each hook
 	@$(PYTHON) bin/doctor
 
-demo: lib/vendor ## Play a short discussion in a temporary folder
+demo: lib/vendor ## Play a short discussion, and the coding after it, in a temporary folder
 	@scripts/demo
+
+recording: lib/vendor ## Record the demo for the README, as docs/demo.svg
+	@$(PYTHON) scripts/record-demo
 
 test: lint $(VENV)/bats ## Run ruff, mypy, shellcheck, pytest and bats
 	$(VENV)/bin/pytest -n auto

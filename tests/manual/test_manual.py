@@ -4,6 +4,7 @@ import re
 import subprocess
 import sys
 from functools import cache
+from xml.etree import ElementTree
 
 import pytest
 
@@ -75,7 +76,7 @@ def test_every_setting_is_documented():
     assert {name for name in names if f"`{name}`" not in (ROOT / "docs/settings.md").read_text()} == set()
 
 
-@pytest.mark.parametrize("page", ["exercises", "discuss", "consult"])
+@pytest.mark.parametrize("page", ["exercises", "deciding", "following"])
 def test_the_shell_examples_run(box, page):
     (box.tools / "parley").symlink_to(ROOT / "bin/parley")
     blocks = re.findall(r"```sh\n(.*?)```", (ROOT / f"docs/{page}.md").read_text(), re.DOTALL)
@@ -104,12 +105,55 @@ def test_the_demo_is_reminded_once_and_ends_with_the_page(box):
     assert not box.path("~/.parley").exists()
 
 
+def test_the_readme_and_its_recording_show_what_the_demo_prints(box):
+    box.call(sys.executable, ROOT / "scripts/record-demo", "demo.svg")
+
+    def words(path):
+        rows = [row.text for row in ElementTree.parse(path).iterfind(".//{*}text")]
+        return re.sub(r"\d{4}-\d\d-\d\d", "DATE", " ".join(" ".join(rows).split()))
+
+    printed = words(box.path("demo.svg"))
+    assert words(ROOT / "docs/demo.svg") == printed, "run `make recording`"
+    for line in readme_blocks("text")[0].splitlines():
+        assert line.removesuffix(" […]") in printed
+
+
+def readme_blocks(language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / "README.md").read_text(encoding="utf-8"), re.DOTALL)
+
+
+def test_the_readmes_commands_run_in_order_under_a_new_home(box):
+    no_identity = {name: None for name in box.env if name.startswith(("GIT_AUTHOR", "GIT_COMMITTER"))}
+    script = box.write("readme.sh", "".join(readme_blocks("sh")))
+    output = box.call("sh", "-e", script, cwd=ROOT, env=no_identity).stdout
+    tried = output.rpartition("decision-log.html")[2]  # What follows the demo.
+    assert tried.count('- "Queue mail in an outbox table. Save each mail with its order.') == 2
+    assert 'src/mail/send.py:2: "import redis" is forbidden' in tried
+    assert tried.endswith("Failed, as it should\n")
+
+    (project,) = (folder.parent for folder in box.folder.glob("tmp/*/.discuss"))
+    assert "1 changed line" in box.run("council-start", "--review", "use-redis", cwd=project).stdout
+
+
+def test_an_existing_adr_is_delivered_as_the_readme_shows(box):
+    decision = "Amounts in `src/billing/` are integer cents, never floats."
+    adr = f"# 1. Store money as integer cents\n\n## Status\n\nAccepted\n\n## Decision\n\n{decision}\n"
+    box.write("docs/adr/0001-cents.md", adr)
+    assert readme_blocks("text")[1] in box.run("deliver-decisions", "--prompt", "add a discount").stdout
+
+
 def test_the_guide_holds_every_page_and_its_links_stay_inside(box):
     box.call(sys.executable, ROOT / "scripts/build-guide", "guide.html")
     html = box.read("guide.html")
     ids = set(re.findall(r' id="([^"]+)"', html))
     assert {page.stem for page in ROOT.glob("docs/*.md")} <= ids
     assert set(re.findall(r'href="#([^"]+)"', html)) <= ids
+    links = re.findall(r"<a\b([^>]*)>(.*?)</a>", html, re.DOTALL)
+    assert len(links) > 50
+    assert [(tag, words) for tag, words in links if not words.strip() or not re.search('href="(#.|https:)', tag)] == []
+    assert "[image:" not in html
+    assert 'src="data:image/svg+xml;' in html
+    assert '<a class="to-menu" href="#menu">' in html
 
 
 def test_parleys_own_decisions_are_consistent(box):
