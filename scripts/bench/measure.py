@@ -62,7 +62,7 @@ class Machine:
         return float(self.call([PYTHON, "-S", "-c", PEAK_MEMORY, *command], stdin))
 
     def times_bare_python(
-        self, command: Command, stdin: str = "", before: Callable[[], object] = int, runs: int = 21
+        self, command: Command, stdin: str = "", before: Callable[[], object] = lambda: None, runs: int = 21
     ) -> float:
         """The command's median time over that of `python3 -I -S -c pass`, run in turns."""
         own, bare = [], []

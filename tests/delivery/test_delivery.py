@@ -300,3 +300,15 @@ def test_in_a_large_repository_a_new_decision_is_added_before_the_log_is_linked(
     box.run("deliver-decisions", "--refresh")
     successor = adr(box, "docs/adr/0003-x.md", "Redis after all", "**Supersedes**: ADR 1")
     assert re.findall(r"docs/adr/\S+", ask(box, "redis and zookeeper", session_id="b")) == [successor, added]
+
+
+def test_a_new_session_notices_an_old_record_that_was_edited_in_place(box):
+    mail(box, status="Rejected")
+    for number in range(2, 32):
+        adr(box, f"docs/adr/{number:04}-other.md", f"Name queue {number} after its owner")
+    box.commit()
+    start(box)
+    start(box)
+    mail(box)
+    start(box, session_id="next")
+    assert MAIL in read(box, "src/mail/send.py", session_id="next")

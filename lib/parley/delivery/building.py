@@ -136,6 +136,7 @@ def _refresh(project: Path, on_long_work: Callable[[], None], may_only_add: bool
         watched = watching.choose(project, root, discovery, stamps, proposals)
         is_large = bool(discovery and max(len(record_files), discovery.scan.folder_count) > LARGE)
         facts.update(root=str(root), enabled=enabled, looked=looked, log_version=log_version, is_large=is_large)
+        facts["whole_log"] = {} if is_large else watching.whole_log(root, discovery, record_files, looked)
         _save_facts(database, {**facts, "stamps": watched.stamps(root, looked)})
         database.execute("COMMIT")
         patterns = database.execute("SELECT DISTINCT anchor, pattern FROM scopes").fetchall()

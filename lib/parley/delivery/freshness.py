@@ -30,7 +30,7 @@ def current(project: Path, touched: list[Path], *, look_again: bool = False) -> 
         return refreshed(project)
     stamps, looked = found.fact("stamps"), found.fact("looked")
     is_stale = _any_changed(found.root, stamps["records"]) or any(_is_new_document(path, looked) for path in touched)
-    may_be_stale = look_again or _any_changed(found.root, stamps["surroundings"])
+    may_be_stale = _any_changed(found.root, stamps["surroundings"]) or (look_again and not _is_wholly_unchanged(found))
     if is_stale or (may_be_stale and not found.fact("is_large")):
         found.close()
         return refreshed(project)
@@ -68,6 +68,11 @@ def _opened(project: Path) -> Store | None:
 def _any_changed(root: Path, stamps: dict[str, int]) -> bool:
     top = f"{root}/"
     return any(store.stamp(path if path[0] == "/" else top + path) != old for path, old in stamps.items())
+
+
+def _is_wholly_unchanged(found: Store) -> bool:
+    """A large log has too many paths to tell."""
+    return not found.fact("is_large") and not _any_changed(found.root, found.fact("whole_log"))
 
 
 def _is_new_document(path: Path, looked: int) -> bool:

@@ -28,11 +28,26 @@ class Watched(NamedTuple):
     surroundings: list[str]  # These often change for other reasons.
 
     def stamps(self, root: Path, looked: int) -> dict[str, dict[str, int]]:
-        def settled(paths: list[str]) -> dict[str, int]:
-            found = {path: store.stamp(os.path.join(root, path)) for path in paths}
-            return {path: stamp if stamp < looked else scans.UNSETTLED for path, stamp in found.items()}
+        return {
+            "records": _settled(root, self.folders + self.files, looked),
+            "surroundings": _settled(root, self.surroundings, looked),
+        }
 
-        return {"records": settled(self.folders + self.files), "surroundings": settled(self.surroundings)}
+
+def _settled(root: Path, paths: Iterable[str], looked: int) -> dict[str, int]:
+    found = {path: store.stamp(os.path.join(root, path)) for path in paths}
+    return {path: stamp if stamp < looked else scans.UNSETTLED for path, stamp in found.items()}
+
+
+def whole_log(root: Path, discovery: Discovery | None, record_files: list[str], looked: int) -> dict[str, int]:
+    """The stamps of all that the log rests on. While none changes, a new look would find nothing new."""
+    if not discovery:
+        return {}
+    paths = list(record_files)
+    for top, scan in {root: discovery.scan, **discovery.other_scans}.items():
+        paths += [os.path.join(top, path) for path in scan.stamps]
+        paths += [folder for own in scan.own_folders for folder, _, _ in os.walk(os.path.join(top, own))]
+    return _settled(root, paths, looked)
 
 
 def now(project: Path) -> int:
