@@ -132,6 +132,15 @@ def test_a_large_branch_is_shared_out_and_quoted_from_its_own_commit(box):
     assert council.until().status()["findings"][0]["places"] == ["a/code.py:78", "old.py:1"]
 
 
+def test_a_member_gets_its_own_files_by_name_and_the_others_by_folder(box):
+    box.commit()
+    for number in range(400):
+        box.write(f"src/{'ab'[number % 2]}/module_{number}.py", "x = 1\n" * 5)
+    first, _ = Council(box, "--review", idea="uncommitted").until("inspect").briefs().values()
+    assert "src/a/ (1000)\nsrc/b/ (1000)" in first
+    assert len(re.findall(r"module_\d+", first)) == 200
+
+
 def agreeing(box, mode, verdict):
     box.write("pay.py", CODE)
     answers = {f"{step}-{name}": position(name) for name in FIVE for step in ("position", "converge")}

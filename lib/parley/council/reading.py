@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from itertools import cycle
 from pathlib import Path
 
-from parley import files, git, scripts
+from parley import files, fitting, git, scripts
 from parley.council import division, scoring, state, targets
 from parley.council.sessions import OpenSession
 
@@ -17,7 +18,7 @@ def stored(target: targets.Target, typed: str) -> state.Target:
     """The target as a session keeps it. A diff that is shared out is too large, so only its files are kept."""
     text = target.text
     if target.is_divided and target.changes:
-        text = "\n".join(f"{name} ({lines})" for name, lines in target.sizes.items())
+        text = _overview(target.sizes)
     return state.Target(
         kind=target.kind,
         typed=typed,
@@ -30,6 +31,19 @@ def stored(target: targets.Target, typed: str) -> state.Target:
         is_divided=target.is_divided,
         revision=target.revision,
     )
+
+
+def _overview(sizes: dict[str, int]) -> str:
+    """The changed lines in each file, or in each folder if the files are many, since every member is given this."""
+    for depth in (None, 3, 2, 1):
+        totals: Counter[str] = Counter()
+        for name, lines in sizes.items():
+            place = "/".join(name.split("/")[:depth])
+            totals[place if place == name else f"{place}/"] += lines
+        rows = [f"{place} ({lines})" for place, lines in totals.items()]
+        if len("\n".join(rows)) <= targets.LISTING_BYTES:
+            break
+    return "\n".join(fitting.first_lines(rows, targets.LISTING_BYTES, "in the diff"))
 
 
 def divide(opened: OpenSession) -> None:
