@@ -139,9 +139,13 @@ def test_a_large_change_is_itself_shared_out(box):
     for number in range(24):
         box.write(f"area{number % 6}/part{number}.py", "x\n" * 500)
     (work,) = resolve(box, "")
-    assert work["seats"] == 4 and "one plain request" not in work["summary"]
+    assert work["seats"] == 4 and "one plain request" in work["summary"]
     assert [part["diff"].count(" +x") for part in work["parts"]] == [3000] * 4
     assert sorted(name for part in work["parts"] for name in part["files"]) == work["files"]
+    for number in range(24):
+        box.write(f"area{number % 6}/part{number}.py", "x\n" * 1000)
+    (larger,) = resolve(box, "")
+    assert "one plain request" not in larger["summary"]
 
 
 @pytest.mark.parametrize("count", [1, 3, 7])

@@ -20,7 +20,8 @@ MOST_CHANGED_LINES = 100_000
 LINES_TO_READ = (1_500, 5_000, 10_000, 15_000, 20_000, 25_000)
 LINES_OF_PROSE = (600, 1_500, 3_000, 5_000)
 LINES_IN_REACH = (10_000, 50_000, 99_999, 250_000)
-ONE_READER = 1_500  # Lines of a document or a diff that one call takes in well.
+ONE_READER = 1_500  # A longer diff is shared out.
+ONE_REQUEST = 22_000  # Up to these lines, a plain request missed no planted flaw. See docs/figures.md.
 ONE_SEAT = 5_000  # More lines than this are not read with care.
 
 
@@ -41,7 +42,7 @@ class Target:
     @property
     def one_call_will_do(self) -> bool:
         """Whether a single plain request is likely to find as much as a council."""
-        return self.lines <= ONE_READER
+        return self.lines <= ONE_REQUEST
 
     @property
     def is_divided(self) -> bool:
