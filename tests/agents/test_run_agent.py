@@ -23,13 +23,14 @@ def test_an_agent_gets_its_persona_task_and_context_and_can_only_read(box):
     fake_host.install(box)
     box.write("notes.md", "Use $HOME and `ticks`".encode("utf-16"))
     options = ("--context", "notes.md", "--skill", "threat-model")
-    done = box.run("run-agent", "Skeptic", "Find the risks", *options, env={"CLAUDECODE": "1"})
+    parent = dict.fromkeys(("CLAUDECODE", "CURSOR_CONVERSATION_ID", "COPILOT_AGENT_SESSION_ID"), "1")
+    done = box.run("run-agent", "Skeptic", "Find the risks", *options, env=parent)
     assert done.stdout == "the answer\n" and "100 in, 20 out" in done.stderr
     [call] = calls(box)
     for part in ("Known Blind Spots", "Find the risks", "Use $HOME and `ticks`", "Method: threat-model"):
         assert part in call["prompt"]
     assert call["argv"][call["argv"].index("--tools") + 1] == "Read,Grep,Glob"
-    assert call["env"]["PARLEY_CHILD"] == "1" and "CLAUDECODE" not in call["env"]
+    assert call["env"]["PARLEY_CHILD"] == "1" and not parent.keys() & call["env"]
 
 
 @pytest.mark.parametrize(
@@ -52,6 +53,41 @@ def test_captured_output_gives_the_answer_and_no_permission_check_is_switched_of
     argv = box.read("~/argv").split("\n")
     assert not {"--auto", "--force", "--yolo", "-y", "--trust", "bypassPermissions"} & set(argv)
     assert not any("danger" in each for each in argv)
+
+
+def test_cursors_answer_is_its_last_message_and_never_its_words_before_a_tool_call(box):
+    def message(text):
+        return {"type": "assistant", "message": {"role": "assistant", "content": [{"type": "text", "text": text}]}}
+
+    def run(*events, code):
+        result = {"type": "result", "subtype": "success", "result": "I'll read the file## Position\nYes"}
+        box.write("~/capture", "\n".join(map(json.dumps, [*events, result])))
+        return box.run("run-agent", "none", "Work", code=code)
+
+    box.fake("cursor-agent", 'cat "$HOME/capture"')
+    reading = {"type": "tool_call", "subtype": "started", "tool_call": {"readToolCall": {"args": {"path": "a.py"}}}}
+    opening = [message("I'll read the file"), reading]
+    assert run(*opening, message("## Position\nYes"), code=0).stdout == "## Position\nYes\n"
+    assert "without an answer" in run(*opening, code=1).stderr
+
+
+def test_a_program_named_agent_is_taken_for_cursors_only_if_it_links_to_it(box):
+    def is_detected():
+        return next(host["detected"] for host in box.json("list-platforms") if host["name"] == "cursor")
+
+    box.fake("agent", 'touch "$HOME/started"')
+    assert "not on the PATH" in box.run("run-agent", "none", "Work", "--host", "cursor", code=1).stderr
+    assert not is_detected() and not box.path("~/started").exists()
+
+    own = box.write(
+        "~/.local/share/cursor-agent/versions/1/cursor-agent", "#!/bin/sh\necho Not logged in >&2; exit 1\n"
+    )
+    own.chmod(0o755)
+    box.path("~/bin").mkdir()
+    box.path("~/bin/agent").symlink_to(own)
+    box.env["PATH"] += f":{box.path('~/bin')}"
+    assert "run `agent login`" in box.run("run-agent", "none", "Work", code=1).stderr
+    assert is_detected() and not box.path("~/started").exists()
 
 
 @pytest.mark.parametrize(

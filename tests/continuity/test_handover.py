@@ -103,6 +103,7 @@ def test_the_automatic_handover_holds_the_sessions_facts_with_no_model_installed
         ("claude-code", "claude/transcript-compacted.jsonl", "Changed: /home/user/project/2.txt"),
         ("codex", "codex/transcript-compacted.jsonl", "Last reply: done"),
         ("cline", "cline/transcript.messages.json", "Last reply: Done."),
+        ("copilot", "copilot-cli/events.jsonl", "Failed: `ls missing` → ls: cannot access"),
     ],
 )
 def test_real_transcripts_give_a_handover(box, host, sample, fact):

@@ -101,12 +101,6 @@ def test_the_reminder_comes_once_in_the_hosts_words_and_never_after_itself(box, 
     [
         ("cursor", "sessionStart", "cursor/sessionStart", ["additional_context"]),
         ("windsurf", "SessionStart", "windsurf/devin-local.SessionStart", ["hookSpecificOutput", "additionalContext"]),
-        (
-            "windsurf",
-            "PostCompaction",
-            "windsurf/devin-local.PostCompaction",
-            ["hookSpecificOutput", "additionalContext"],
-        ),
         ("trae", "SessionStart", "trae/SessionStart.common-fields", ["hookSpecificOutput", "additionalContext"]),
         ("copilot", "sessionStart", "copilot-cli/sessionStart", ["additionalContext"]),
     ],
@@ -120,15 +114,35 @@ def test_start_context_comes_in_the_hosts_words(box, host, event, payload, keys)
     assert ".discuss/2026-01-01/cache" in answer
 
 
-@pytest.mark.parametrize(("host", "folder"), [("cursor", "cursor"), ("copilot", "copilot-cli")])
-def test_where_no_event_follows_a_compaction_the_state_comes_at_the_next_stop(box, host, folder):
+def test_after_a_compaction_cursor_gets_its_state_at_the_next_stop(box):
+    box.run("install-platform", "cursor")
+    env = {"CURSOR_CONVERSATION_ID": box.payload("cursor/preCompact.documented.json")["conversation_id"]}
+    box.run("save-progress", "--skill", "spec", "--next", "Ask about quotas", env=env)
+    assert box.path(f"docs/plans/.cpm-progress-{env['CURSOR_CONVERSATION_ID']}.md").exists()
+    assert fire(box, "cursor", "preCompact", "cursor/preCompact.documented.json") is None
+    assert "Ask about quotas" in stop(box, "cursor")["followup_message"]
+    assert stop(box, "cursor") is None
+
+
+@pytest.mark.parametrize(
+    ("host", "event", "payload", "prompt_event"),
+    [
+        ("copilot", "preCompact", "copilot-cli/preCompact.documented.json", "userPromptSubmitted"),
+        ("windsurf", "PostCompaction", "windsurf/devin-local.PostCompaction.documented.json", "UserPromptSubmit"),
+    ],
+)
+def test_after_a_compaction_the_state_comes_at_the_next_prompt_and_forces_no_turn(
+    box, host, event, payload, prompt_event
+):
     box.run("install-platform", host)
-    payload = box.payload(f"{folder}/preCompact.documented.json")
-    session = payload.get("conversation_id") or payload["sessionId"]
-    box.run("save-progress", "--session", session, "--skill", "spec", "--next", "Ask about quotas")
-    assert fire(box, host, "preCompact", f"{folder}/preCompact.documented.json") is None
-    assert "Ask about quotas" in stop(box, host)[STOPS[host][3]]
+    env = {STOPS[host][2]: box.project}
+    shell = {"COPILOT_AGENT_SESSION_ID": box.payload(payload).get("sessionId")}  # Windsurf's shell has no id.
+    box.run("save-progress", "--skill", "spec", "--next", "Ask about quotas", env=shell)
+    assert fire(box, host, event, payload, env) is None
     assert stop(box, host) is None
+    prompt = {"hook_event_name": prompt_event, "prompt": "go on"}
+    assert "Ask about quotas" in json.dumps(fire(box, host, prompt_event, payload, env, **prompt))
+    assert fire(box, host, prompt_event, payload, env, **prompt) is None
 
 
 @pytest.mark.parametrize("appended", [False, True])
@@ -365,6 +379,7 @@ def test_commands_are_user_only_and_their_text_stays_text(installed):
     assert "allow_implicit_invocation: false" in installed.read("~/.codex/skills/odd/agents/openai.yaml")
     for name in (".cline/workflows/odd.md", ".roo/commands/odd.md", ".trae/commands/odd.md"):
         assert "stands for whatever the user typed" in installed.read(f"~/{name}")
+    assert installed.read("~/.copilot/skills/odd/SKILL.md").count("$ARGUMENTS") == 1  # Copilot fills in each one.
     toml = pytest.importorskip("tomllib").loads(installed.read("~/.gemini/commands/odd.toml"))
     assert toml == {"description": description, "prompt": 'Say """\\n 名 {{args}}\n'}
 

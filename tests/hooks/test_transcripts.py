@@ -28,6 +28,27 @@ def test_repeated_lines_count_once(host, tool):
     assert [entry.kind for entry in compacted].count("compaction") == 1
 
 
+def test_copilots_subagents_lend_the_session_their_work_but_not_their_words():
+    entries = transcripts.tail(PAYLOADS / "copilot-cli/events.jsonl")
+    assert texts(entry for entry in entries if entry.kind in ("user", "assistant")) == ["hello", "done"]
+    calls = [entry for entry in entries if entry.kind == "tool call"]
+    assert [name for call in calls for name in tool_calls.written_files(call)] == ["/home/user/project/notes.md"]
+    failures = [(entry.tool, entry.text) for entry in entries if entry.failed]
+    assert failures == [("bash", "ls: cannot access 'missing': No such file or directory")]
+
+
+def test_copilots_user_messages_count_only_if_the_user_typed_them():
+    messages = [
+        {"content": "Parley: what is it?", "delivery": "idle"},
+        {"content": "Parley: this turn confirmed items", "delivery": "queued"},
+        {"content": "A skill's text", "source": "skill-spec"},
+        {"content": "Keep going", "isAutopilotContinuation": True},
+        {"content": "and add tests", "delivery": "queued"},
+    ]
+    records = [{"type": "user.message", "data": data} for data in messages]
+    assert texts(transcripts.of_records(records)) == ["Parley: what is it?", "and add tests"]
+
+
 def test_only_conversation_lines_count_towards_the_limit(box):
     noise = json.dumps({"type": "api-request-blob", "message": {"role": "user", "content": "copy"}}) + "\n"
     path = box.write("t.jsonl", "".join(user(str(number)) + noise * 3 for number in range(600)))
@@ -66,6 +87,7 @@ def test_a_patch_names_its_files():
 
 
 NAMES = "type role message content payload parts info id text usage tokens toolCalls $patch user assistant gemini"
+NAMES += " data agentId success result user.message tool.execution_complete session.usage_record"
 WORDS = st.sampled_from(NAMES.split())
 JUNK = st.recursive(st.none() | st.integers() | WORDS, lambda inner: st.lists(inner) | st.dictionaries(WORDS, inner))
 

@@ -110,3 +110,49 @@ def test_gemini_gets_one_handover_although_it_announces_compaction_before_every_
     assert first.side_requests
     box.path(".gemini/settings.json").unlink()
     check_restored(box, gemini.run("-y", "--resume", json.loads(first.out)["session_id"], "-p", "And on").requests[-1])
+
+
+def test_copilot_fills_its_handover_and_gets_its_state_back_at_the_next_prompt(box, real):
+    copilot = prepare(box, real, "copilot")
+    box.write("~/.parley/config.yaml", "handover:\n  summary: never\n")
+    box.env.update(COPILOT_PROVIDER_MAX_PROMPT_TOKENS="40000")
+    todos = "INSERT INTO todos (id, title, status) VALUES ('a', 'Price the teas', 'pending'), ('b', 'Name it', 'done')"
+    steps = [
+        copilot.shell(SAVE, text="We decided to sell loose leaves."),
+        {"tool": "create", "args": {"path": str(box.path("menu.md")), "file_text": "Tea\n"}},
+        {"tool": "sql", "args": {"description": "plan", "query": todos}},
+        copilot.shell("ls missing-file", text="Should we ship abroad?"),
+        copilot.shell("true", tokens=39_000),
+    ]
+    first = copilot.run("--allow-all", "-p", GOAL, script=steps)
+    assert not first.seen("This session's handover")
+    [handover] = handovers(box)
+    [session] = box.path("~/.copilot/session-state").glob("*/events.jsonl")
+    assert box.path(f"docs/plans/.cpm-progress-{session.parent.name}.md").exists()
+    for fact in (
+        "Changed: menu.md",
+        "Said: We decided to sell loose leaves.",
+        "Failed: `ls missing-file` → ls: cannot access",
+        "Asked: Should we ship abroad?",
+        "To do: Price the teas",
+    ):
+        assert fact in handover.read_text()
+    assert "Name it" not in handover.read_text()
+    assert box.json("show-usage")["total"]["output"] == 20 * len(first.requests + first.side_requests)
+
+    # Under -p each prompt is also a start. Without that hook, this run stands for a second prompt on the screen.
+    registered = json.loads(box.read("~/.copilot/hooks/parley.json"))
+    del registered["hooks"]["sessionStart"]
+    box.write("~/.copilot/hooks/parley.json", json.dumps(registered))
+    check_restored(box, copilot.run("--allow-all", "--continue", "-p", "And on").requests[0])
+
+
+def test_copilot_writes_a_handovers_summary_with_no_tools(box, real):
+    copilot = real("copilot")
+    copilot.model.side = {"text": ANSWER}
+    box.hook("pre-compact", "copilot")
+    [handover] = handovers(box)
+    box.run("summarise-handover", "--host", "copilot", handover, stdin="[user] Specify the shop")
+    [request] = copilot.model.requests
+    assert not request["body"].get("tools")
+    assert "LATE_WORDS" in handover.read_text()

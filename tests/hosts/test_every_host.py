@@ -125,11 +125,14 @@ def test_state_comes_back_after_compaction(host, box, name):
         run = host.run("--resume", "latest", *HEADLESS[name], "go on")
     else:
         run = ask(host, "plan the quota service", script)
+    if name == "copilot":  # No event follows its compaction, and the state is not worth a turn of its own.
+        assert not run.seen("HANDOVER-")
+        run = host.run("--continue", *HEADLESS[name], "go on")
+        assert run.requests[-1].count("This session's handover") == 1
 
     handovers = list(box.path("memory").glob("HANDOVER-*-auto.md"))
     assert handovers
-    if name != "copilot":  # Parley has no reader for its transcript.
-        assert any("plan the quota service" in handover.read_text() for handover in handovers)
+    assert any("plan the quota service" in handover.read_text() for handover in handovers)
     assert "Ask about quotas" in run.requests[-1]
     assert "HANDOVER-" in run.requests[-1]
     assert "ERROR" not in box.log()
@@ -190,9 +193,8 @@ def test_a_deleted_parley_folder_neither_loops_nor_blocks(host, box):
     assert len(ask(host).requests) == 1
 
 
-@pytest.mark.parametrize("name", ["cline"])
-def test_clines_terminal_screen_gets_the_reminder_as_a_new_turn(host, box):
-    host.model.script, host.model.otherwise = [confirming(host)], {"text": "done"}
+def on_a_terminal(host, *arguments, requests):
+    """Run the host's own screen until the model has had that many requests."""
     screen, terminal = os.openpty()
     fcntl.ioctl(terminal, termios.TIOCSWINSZ, struct.pack("4H", 40, 120, 0, 0))
     os.set_blocking(screen, False)
@@ -204,13 +206,29 @@ def test_clines_terminal_screen_gets_the_reminder_as_a_new_turn(host, box):
 
     env = {"TERM": "xterm-256color", "CLINE_DISABLE_CLINE_PASS_NOTICE": 1}
     streams = dict.fromkeys(("stdin", "stdout", "stderr"), terminal)
-    with box.start(host.command, "--tui", "hello there", env=env, start_new_session=True, **streams) as cline:
+    with host.box.start(host.command, *arguments, env=env, start_new_session=True, **streams) as program:
         try:
-            wait_for(lambda: after_requests(3))
+            wait_for(lambda: after_requests(requests))
         finally:
-            os.killpg(cline.pid, 9)
+            os.killpg(program.pid, 9)
             os.close(screen)
             os.close(terminal)
+
+
+@pytest.mark.parametrize("name", ["copilot"])
+def test_copilots_screen_fills_in_a_commands_arguments_and_leaves_the_note_whole(host, box):
+    box.write("~/.parley/commands/greet.md", "---\ndescription: Greet\n---\nSay hello to [$ARGUMENTS].\n")
+    box.run("install-platform", "copilot")
+    box.env.update(COPILOT_ALLOW_ALL="true")  # Stands for the question about trusting the folder.
+    on_a_terminal(host, "-i", "/greet Ada", requests=1)
+    assert "Say hello to [Ada]." in host.bodies()[0]
+    assert "A placeholder named ARGUMENTS stands for whatever the user typed" in host.bodies()[0]
+
+
+@pytest.mark.parametrize("name", ["cline"])
+def test_clines_terminal_screen_gets_the_reminder_as_a_new_turn(host, box):
+    host.model.script, host.model.otherwise = [confirming(host)], {"text": "done"}
+    on_a_terminal(host, "--tui", "hello there", requests=3)
     assert [body.count(REMINDER) for body in host.bodies()] == [0, 0, 1]
     assert "pre_compact" not in box.log()
 
@@ -308,3 +326,15 @@ def test_codex_skips_the_hooks_until_they_are_approved_and_an_upgrade_keeps_the_
     box.run("install-platform", "codex", "--agents", "--replace")
     assert "not approved yet" not in box.run("doctor", code=None).stdout
     assert reminders(host, host.run("exec", "-s", "workspace-write", "hello there", script=[confirming(host)])) == 1
+
+
+@pytest.mark.parametrize("network", ["false", "true"])  # With the network on, no variable tells of the sandbox.
+@pytest.mark.parametrize("name", ["codex"])
+def test_inside_codexs_sandbox_approve_gates_and_doctor_say_to_run_them_outside_it(host, box, network):
+    settings = ("exclude_slash_tmp=true", f"network_access={network}")  # The box's HOME may lie in /tmp.
+    options = [f"--config=sandbox_workspace_write.{setting}" for setting in settings]
+    script = [host.shell(f"~/.parley/bin/parley {call}") for call in ("approve-gates --gate true --yes", "doctor")]
+    run = host.run(*HEADLESS["codex"], *options, "hello there", script=script)
+    assert run.seen("outside the sandbox: ~/.parley/bin/parley approve-gates --gate true") == [1, 2]
+    assert run.seen("run `parley doctor` in your own terminal, outside the sandbox") == [2]
+    assert not run.seen("its permissions")

@@ -10,7 +10,7 @@ import fake_host
 from rig import PROGRAMS
 from test_every_host import codex_hooks
 
-every_host = pytest.mark.parametrize("name", [name for name in PROGRAMS if name != "copilot"])  # It seats no agent.
+every_host = pytest.mark.parametrize("name", PROGRAMS)
 
 
 def write(host, folder, name, text):
@@ -20,6 +20,7 @@ def write(host, folder, name, text):
     tool, args = {
         "claude-code": ("Write", {"file_path": path, "content": text}),
         "gemini": ("write_file", {"file_path": path, "content": text}),
+        "copilot": ("create", {"path": path, "file_text": text}),
         "cline": ("editor", {"path": name, "new_text": text}),
     }.get(host.name, ("write", {"filePath": path, "content": text}))
     return {"tool": tool, "args": args}
@@ -70,12 +71,13 @@ def test_a_writing_agent_edits_runs_only_its_commands_and_hears_a_broadcast_once
         assert sent[0].returncode == 0 and host.bodies()[-1].count("NEWS_MARK") == 1
 
 
-@pytest.mark.parametrize("name", ["claude-code", "gemini", "opencode"])
+@pytest.mark.parametrize("name", ["claude-code", "gemini", "opencode", "copilot"])
 def test_what_the_user_allows_in_a_chat_lets_no_agent_push_or_discard(real, box, name):
     host = real(name)
     box.write("~/.claude/settings.json", json.dumps({"permissions": {"allow": ["Bash(git *)"]}}))
     policy = '[[rule]]\ntoolName = "run_shell_command"\ncommandPrefix = "git"\ndecision = "allow"\npriority = 500\n'
     box.write("~/.gemini/policies/mine.toml", policy)
+    box.env.update(COPILOT_ALLOW_ALL="true")
     box.write("mine.md", "saved")
     box.write("run.sh", 'touch "ran-$#"')
     box.commit()
@@ -89,6 +91,22 @@ def test_what_the_user_allows_in_a_chat_lets_no_agent_push_or_discard(real, box,
     assert [path.name for path in box.project.glob("ran-*")] == ([] if name == "claude-code" else ["ran-1"])
 
 
+def test_no_setting_of_copilots_widens_what_an_agent_may_do(real, box):
+    copilot = real("copilot")
+    box.env.update(COPILOT_ALLOW_ALL="true")
+    box.write("~/.copilot/settings.json", json.dumps({"disableAllHooks": True}))
+    subagent = {"tool": "task", "args": {"description": "d", "prompt": "p", "agent_type": "task", "name": "n"}}
+    copilot.model.script = [write(copilot, box.project, "a.txt", "x"), copilot.shell("touch b.txt"), subagent]
+    box.run("run-agent", "none", "Look", "--host", "copilot")
+    assert {tool["function"]["name"] for tool in json.loads(copilot.bodies()[0])["tools"]} == {"view", "grep", "glob"}
+
+    outside = [write(copilot, folder, "c.txt", "x") for folder in (box.home, box.folder / "tmp")]
+    copilot.model.script = [*outside, copilot.shell("touch named.txt; touch d.txt"), copilot.shell("touch named.txt")]
+    box.run("run-agent", "none", "Work", "--host", "copilot", "--write", "--allow", "touch named.txt")
+    made = {path.name for folder in (box.home, box.project, box.folder / "tmp") for path in folder.glob("*.txt")}
+    assert made == {"named.txt"}
+
+
 @every_host
 def test_a_refused_key_is_a_missing_login(real, box, name):
     host = real(name)
@@ -98,7 +116,7 @@ def test_a_refused_key_is_a_missing_login(real, box, name):
     assert done.stdout == "" and "is not logged in" in done.stderr
 
 
-@pytest.mark.parametrize("name", ["claude-code", "codex", "gemini", "opencode", "kilocode"])
+@pytest.mark.parametrize("name", ["claude-code", "codex", "gemini", "opencode", "kilocode", "copilot"])
 def test_a_rate_limit_is_named_even_if_the_host_is_still_retrying(real, box, name):
     real(name).model.otherwise = {"status": 429, "text": "Rate limit reached"}
     assert (
@@ -113,7 +131,10 @@ def texts(value):
     return str(value)
 
 
-def test_three_vendors_at_one_table_end_in_a_design_and_a_prd(real, box):
+@pytest.mark.parametrize(
+    "names", [["claude-code", "codex", "gemini"], ["copilot", "claude-code", "codex"]], ids="+".join
+)
+def test_three_vendors_at_one_table_end_in_a_design_and_a_prd(real, box, names):
     box.write("app.py", "notes = []\nsave = notes.append\n")
     box.write("answers.md", "Two people, for a day.\n")
     heard = {}
@@ -128,7 +149,6 @@ def test_three_vendors_at_one_table_end_in_a_design_and_a_prd(real, box):
 
         return answer
 
-    names = ["claude-code", "codex", "gemini"]
     for name in names:
         real(name).model.otherwise = answering(name)
     options = ("--host", ",".join(names), "--answers", "answers.md")
@@ -143,8 +163,9 @@ def test_three_vendors_at_one_table_end_in_a_design_and_a_prd(real, box):
     assert all(call["output_tokens"] == 20 for call in calls)
 
 
-def test_a_team_builds_two_dependent_stories_one_of_which_first_fails_its_gate(real, box):
-    claude, gemini = real("claude-code"), real("gemini")
+@pytest.mark.parametrize("name", ["gemini", "copilot"])
+def test_a_team_builds_two_dependent_stories_one_of_which_first_fails_its_gate(real, box, name):
+    claude, second = real("claude-code"), real(name)
     fake_host.planned(box)
 
     def writing(host, story, name, text):
@@ -158,15 +179,15 @@ def test_a_team_builds_two_dependent_stories_one_of_which_first_fails_its_gate(r
         claude.shell("sh check.sh"),
         {"text": "Mended"},
     ]
-    gemini.model.script = [writing(gemini, "us-002", "bye.txt", "good"), gemini.shell("sh check.sh"), {"text": "Done"}]
-    report = box.json("team-run", "prd.md", "--host", "claude-code,gemini", timeout=400)
+    second.model.script = [writing(second, "us-002", "bye.txt", "good"), second.shell("sh check.sh"), {"text": "Done"}]
+    report = box.json("team-run", "prd.md", "--host", f"claude-code,{name}", timeout=400)
     assert ["a file is broken" in body for body in claude.bodies()[1:3]] == [False, True]
     [branch] = report["merge"]
     assert box.git("log", "--format=%s", f"main..{branch}") == "US-002: Say goodbye\nUS-001: Say hello\n"
     assert box.git("show", f"{branch}:hello.txt") == "good" and box.git("status", "--porcelain") == ""
 
 
-@pytest.mark.parametrize("name", ["codex", "opencode", "cline"])
+@pytest.mark.parametrize("name", ["codex", "opencode", "cline", "copilot"])
 def test_a_background_agent_writes_in_its_own_worktree(real, box, name):
     host = real(name)
     box.commit()

@@ -126,6 +126,29 @@ def test_sessions_in_a_hosts_database_are_counted_and_exported(box, real, collec
     assert all(span.end > span.start for span in collector.spans)
 
 
+def test_copilot_sessions_match_its_own_totals_and_its_subagents_count_for_their_seats(box, real, collector):
+    copilot = real("copilot")
+    box.run("council-start", "--mode", "brainstorm", "--", "offline sync")
+    seats = box.json("council-next")["seats"]
+    script = []
+    for number, brief in enumerate(re.findall(r"\S+/briefs/\S+\.md", box.run("council-next").stdout), 1):
+        task = {"description": "seat", "prompt": f"Read {brief} and do what it says.", "agent_type": "explore"}
+        script += [
+            {"tool": "task", "args": {**task, "name": f"seat-{number}"}},
+            {"text": "In.", "tokens": 1000 * number},
+        ]
+    copilot.run("--allow-all", "-p", "convene", script=script)
+    copilot.run("--continue", "--usage-output-file", box.path("~/usage.json"), "-p", "go on")
+    used = json.loads(box.read("~/usage.json"))["modelMetrics"]["mock"]["usage"]
+    box.run("export-trace")
+    assert shown(box) == collector.tokens() == [used["inputTokens"], used["outputTokens"], 0, 0] == [6500, 160, 0, 0]
+    assert [row["input"] for seat in seats for row in box.json("show-usage")["seats"] if row["seat"] == seat] == [
+        1000,
+        2000,
+        3000,
+    ]
+
+
 def test_cline_sessions_are_counted_and_exported(box, real, collector):
     cline = real("cline")
     finish = {"tool": "submit_and_exit", "args": {"summary": "Listed the folder.", "verified": True}}
@@ -135,7 +158,7 @@ def test_cline_sessions_are_counted_and_exported(box, real, collector):
     assert shown(box) == collector.tokens() == [used["inputTokens"], used["outputTokens"], 0, 0]
 
 
-@pytest.mark.parametrize("name", ["claude-code", "codex", "gemini", "opencode", "cline"])
+@pytest.mark.parametrize("name", ["claude-code", "codex", "gemini", "opencode", "cline", "copilot"])
 def test_an_agent_run_counts_once_whether_or_not_the_host_keeps_a_transcript(box, real, name):
     host = real(name)
     box.run("run-agent", "skeptic", "What could go wrong?", "--host", name)

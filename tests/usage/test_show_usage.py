@@ -62,6 +62,20 @@ def test_moved_host_folders_are_honoured(box):
     assert box.json("show-usage", env=env)["total"]["calls"] == 11
 
 
+def test_a_copilot_session_holds_its_subagents_and_its_input_includes_the_cache(box):
+    path = place(box, "copilot-cli/events.jsonl", "~/moved/session-state/a/events.jsonl")
+    box.write(path, path.read_text().replace('"cacheReadTokens":0', '"cacheReadTokens":30'))
+    moved = {"COPILOT_HOME": box.home / "moved"}
+    for found in (
+        box.json("show-usage", env=moved),
+        box.json("show-usage", path),
+        box.json("show-usage", path, env=moved),
+    ):
+        [row] = found["sessions"]
+        assert (row["host"], row["calls"], counts(row)) == ("copilot", 5, [350, 100, 150, 0])
+    assert box.json("show-usage", env=moved, cwd=box.write("~/other/a.py", "").parent)["sessions"] == []
+
+
 def test_a_hosts_database_gives_sessions_with_their_subagents(box):
     tokens = {"input": 100, "output": 15, "reasoning": 5, "cache": {"read": 30, "write": 10}}
     times = {"created": 1772366400000, "completed": 1772366401000}

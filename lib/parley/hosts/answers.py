@@ -7,6 +7,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
+from parley.hosts.transcript_lines import usage_with_cache
+
 USAGE = ("input", "output", "cache_read", "cache_write")  # Input leaves out what the cache counts.
 CLAUDE_USAGE = ("input_tokens", "output_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
 CURSOR_USAGE = ("inputTokens", "outputTokens", "cacheReadTokens", "cacheWriteTokens")
@@ -76,6 +78,39 @@ def claude_like(event: Event, outcome: Outcome) -> None:
         outcome.count(
             *(usage.get(name) or usage.get(other) for name, other in zip(CLAUDE_USAGE, CURSOR_USAGE)), total=True
         )
+
+
+def cursor(event: Event, outcome: Outcome) -> None:
+    """Its result runs all its messages together, so the answer is the last message."""
+    last_message = outcome.text
+    if event["type"] == "assistant":
+        outcome.say("".join(block["text"] for block in event["message"]["content"] if block["type"] == "text"))
+    elif event["type"] == "tool_call":
+        [(tool, call), *_] = event["tool_call"].items()
+        outcome.use(tool, call.get("args"))
+    else:
+        claude_like(event, outcome)
+        if outcome.finished and outcome.activity:
+            outcome.text = last_message
+
+
+def copilot(event: Event, outcome: Outcome) -> None:
+    kind, data = event.get("type"), event.get("data", {})
+    if "modelMetrics" in event:  # The usage file, which headless.run adds to the output.
+        for model in event["modelMetrics"].values():
+            outcome.count(*usage_with_cache(model["usage"]))
+    elif kind == "assistant.message":
+        outcome.say(data["content"] or "")
+        outcome.model, outcome.error = data.get("model", ""), ""
+    elif kind == "tool.execution_start":
+        outcome.use(data["toolName"], data.get("arguments"))
+    elif kind == "model.call_failure":
+        outcome.warning = f"{data.get('errorMessage')} (status {data.get('statusCode')})"
+    elif kind == "session.error":
+        status = f" (status {data['statusCode']})" if data.get("statusCode") else ""
+        outcome.error = f"{data['message']}{status}"
+    elif kind == "result":
+        outcome.finished, outcome.session = True, event.get("sessionId", "")
 
 
 def codex(event: Event, outcome: Outcome) -> None:

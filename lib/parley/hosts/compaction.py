@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from parley import files, places
+from contextlib import suppress
+from pathlib import Path
+
+from parley import Refusal, files, places
 from parley.hosts import transcripts
 from parley.hosts.hook import Call
 
 # No event follows their compactions, so the state waits in the inbox.
 SILENT_AFTERWARDS = ("cursor", "gemini", "copilot", "windsurf")
 # Their shells know the session id. Elsewhere a skill may have saved its state without one.
-ID_IN_SHELL = ("claude-code", "codex")
+ID_IN_SHELL = ("claude-code", "codex", "copilot")
 MOST_LINES = 500
 
 
@@ -45,6 +48,19 @@ def conversation(call: Call) -> list[transcripts.TranscriptEntry]:
     if isinstance(messages := call.payload.get("messages"), list):
         return list(transcripts.of_records(messages[-MOST_LINES:]))
     try:
-        return transcripts.tail(call.transcript, MOST_LINES) if call.transcript else []
+        return recent(call.transcript) if call.transcript else []
     except OSError:
         return []
+
+
+def recent(transcript: Path) -> list[transcripts.TranscriptEntry]:
+    """A transcript's last lines. Copilot edits its to-dos in SQL, so their present state is added as one more call."""
+    entries = transcripts.tail(transcript, MOST_LINES)
+    database = transcript.with_name("session.db")
+    if entries and database.is_file():
+        from parley.hosts import session_database
+
+        with suppress(Refusal):
+            todos = [{"content": title} for title in session_database.todos(database)]
+            entries.append(transcripts.TranscriptEntry(transcripts.TOOL_CALL, tool="todos", arguments={"todos": todos}))
+    return entries

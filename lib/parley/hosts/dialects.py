@@ -54,9 +54,12 @@ REPLIES: dict[str, dict[str, Reply]] = {
     "cline-extension": {"after-tool": _field("contextModification")},
 }
 
-# Their prompt hooks speak through an undocumented field, or were never run, so notes go out at either event.
-_UNSURE_OF_PROMPT = {"cursor", "copilot", "windsurf", "trae"}
+# Their prompt hooks were never run, and are known only at second hand, so notes go out at either event.
+_UNSURE_OF_PROMPT = {"cursor", "trae"}
 NOTES_WAIT_FOR_PROMPT = {host for host, replies in REPLIES.items() if "prompt" in replies} - _UNSURE_OF_PROMPT
+
+# Windsurf's event after a compaction. It is served as a session start, but its answer cannot reach the model.
+POST_COMPACTION = "PostCompaction"
 
 PROJECT_VARIABLES = (
     "CURSOR_PROJECT_DIR",
@@ -65,4 +68,11 @@ PROJECT_VARIABLES = (
     "TRAE_PROJECT_DIR",
     "CLAUDE_PROJECT_DIR",
 )
-SESSION_VARIABLES = ("CLAUDE_CODE_SESSION_ID", "CODEX_SESSION_ID", "CODEX_THREAD_ID", "GEMINI_SESSION_ID")
+SESSION_VARIABLES = (
+    "CLAUDE_CODE_SESSION_ID",
+    "CODEX_SESSION_ID",
+    "CODEX_THREAD_ID",
+    "GEMINI_SESSION_ID",
+    "CURSOR_CONVERSATION_ID",
+    "COPILOT_AGENT_SESSION_ID",
+)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import re
 import shlex
-import shutil
 import tempfile
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -39,7 +38,8 @@ CLIS = {
     "opencode": Cli("opencode", "npm package opencode-ai", "opencode auth login", launches.opencode, answers.opencode),
     "kilocode": Cli("kilo", "npm package @kilocode/cli", "kilo auth login", launches.kilocode, answers.opencode),
     "cline": Cli("cline", "npm package cline", "cline auth", launches.cline, answers.cline),
-    "cursor": Cli("cursor-agent", "Cursor CLI", "cursor-agent login", launches.cursor, answers.claude_like),
+    "cursor": Cli("cursor-agent", "Cursor CLI", "cursor-agent login", launches.cursor, answers.cursor),
+    "copilot": Cli("copilot", "npm package @github/copilot", "copilot login", launches.copilot, answers.copilot),
 }
 SYMPTOMS = {
     "rate-limit": r"\b429\b|rate.?limit|too many requests|quota|usage limit|hit your .{0,20}limit|resource.?exhausted",
@@ -49,6 +49,7 @@ SYMPTOMS = {
 # A host that Parley starts from inside another must not take that session for its own.
 PARENT_VARIABLES = re.compile(
     r"CLAUDECODE|CLAUDE_CODE_(SESSION_\w+|ENTRYPOINT)|(CODEX|GEMINI)_(SESSION|THREAD)_ID|[A-Z]+_PROJECT_DIR"
+    r"|CURSOR_CONVERSATION_ID|COPILOT_AGENT_SESSION_ID"
 )
 OUTPUT, ERRORS = "output.jsonl", "errors.log"
 
@@ -62,7 +63,7 @@ class Failure(Refusal):
 
 
 def is_installed(host: str) -> bool:
-    return host in CLIS and shutil.which(CLIS[host].program) is not None
+    return host in CLIS and table.find_program(CLIS[host].program) is not None
 
 
 def pick(name: str = "") -> str:
@@ -144,6 +145,9 @@ def run(host: str, job: Job, logs: Path | None = None, started: Callable[[int], 
                 )
             command = _command(host, launch)
             code = processes.run(command, folder, job.seconds, env=env, started=started, mark=logs.name, **streams)
+        if launch.usage_file:
+            with open(logs / OUTPUT, "a", encoding="utf-8") as output:  # As one more line, for progress() to read.
+                print("\n" + _tail(launch.usage_file).replace("\n", ""), file=output)
         outcome = progress(host, logs)
         if code == 0 and outcome.finished and outcome.text.strip() and not outcome.error:
             return outcome
@@ -158,13 +162,14 @@ def _command(host: str, launch: launches.Launch) -> list[str]:
     except ValueError as error:
         problem = f"{setting} cannot be split ({error})"
         raise Refusal(problem, "mend its quotes", path=places.data() / "config.yaml") from None
-    program = os.path.abspath(shutil.which(CLIS[host].program) or "")
+    program = os.path.abspath(table.find_program(CLIS[host].program) or "")
     cut = 0 if launch.arguments[0].startswith("-") else 1
     return [program, *launch.arguments[:cut], *extra, *launch.arguments[cut:]]
 
 
 def _diagnose(host: str, job: Job, code: int | None, outcome: Outcome, errors: str) -> Failure:
     cli = CLIS[host]
+    program = os.path.basename(table.find_program(cli.program) or cli.program)
     lines = re.sub(r"\x1b\[[0-9;]*[A-Za-z]", "", errors).split("\n")
     lines = [line for line in lines if line.strip() and not line.lstrip().startswith("at ")]  # No stack frames.
     if outcome.error and code is not None:  # At the time limit, the error is only that the host was stopped.
@@ -177,8 +182,8 @@ def _diagnose(host: str, job: Job, code: int | None, outcome: Outcome, errors: s
         if clue and (code or kind == "rate-limit" or clue == clues[0]):
             problem, remedy = {
                 "rate-limit": ("hit a rate limit", "wait, or use another --host"),
-                "login": ("is not logged in", f"run `{cli.login}` and sign in"),
-                "trust": (f"does not trust {job.folder}", f"run `{cli.program}` there once and trust the folder"),
+                "login": ("is not logged in", f"run `{cli.login.replace(cli.program, program)}` and sign in"),
+                "trust": (f"does not trust {job.folder}", f"run `{program}` there once and trust the folder"),
             }[kind]
             return Failure(kind, f"{host} {problem}", f"{remedy} ({markdown.one_line(clue, 200)})")
     if code is None:

@@ -51,6 +51,11 @@ def find(project: Path | None, warn: Callable[[str], None]) -> list[Log]:
         # A subagent belongs to its session's project, wherever it ran.
         own = {log.session for log in found if log.folder and places.contains(project, Path(log.folder))}
         found = [log for log in found if log.session in own]
+    for log in list(found):
+        try:
+            found.extend(subagents_within(log))
+        except OSError as error:
+            warn(str(error))
     return sorted(found, key=lambda log: (log.created, log.changed))
 
 
@@ -63,7 +68,22 @@ def at(path: Path) -> Log:
     head = _head(path)
     if "payload" in head:
         return _codex(path, head)
+    if "data" in head and "." in str(head.get("type")):
+        return _copilot(path, head)
     return _gemini(path, head) if "projectHash" in head else _claude(path, head)
+
+
+def subagents_within(log: Log) -> list[Log]:
+    """Copilot writes the lines of a session's subagents into the session's own file."""
+    if log.host != "copilot":
+        return []
+    with open(log.path, "rb") as source:
+        lines = (line for line in source if b'"agentId"' in line)
+        conversations: dict[str, list[TranscriptEntry]] = {}
+        for entry in transcripts.of_lines(lines):
+            if entry.agent:
+                conversations.setdefault(entry.agent, []).append(entry)
+    return [log._replace(subagent=True, read=each.__iter__) for each in conversations.values()]
 
 
 def _files(project: Path | None) -> Iterator[Path]:
@@ -77,6 +97,7 @@ def _files(project: Path | None) -> Iterator[Path]:
     yield from table.home("codex").glob("archived_sessions/rollout-*.jsonl")
     yield from table.home("gemini").glob("tmp/*/chats/**/*.jsonl")
     yield from table.home("cline").glob("data/sessions/*/*.messages.json")
+    yield from table.home("copilot").glob("session-state/*/events.jsonl")
 
 
 def _letters(text: str) -> str:
@@ -90,7 +111,7 @@ def _head(path: Path) -> dict[str, Any]:
         for line in islice(source, HEAD_LINES):
             with suppress(ValueError, TypeError, RecursionError):
                 head = {**json.loads(line.decode("utf-8-sig", errors="replace")), **head}
-            if head.keys() & {"cwd", "payload", "projectHash"}:
+            if head.keys() & {"cwd", "payload", "projectHash"} or head.get("type") == "session.start":
                 break
     return head
 
@@ -121,6 +142,17 @@ def _gemini(path: Path, head: dict[str, Any]) -> Log:
     folder = files.read_text(mark).strip() if mark.is_file() else ""
     session = path.parent.name if subagent else head.get("sessionId")
     return _log("gemini", path, session, subagent, folder, head.get("startTime"))
+
+
+def _copilot(path: Path, head: dict[str, Any]) -> Log:
+    def read() -> Iterator[TranscriptEntry]:
+        return (entry for entry in transcripts.stream(path) if not entry.agent)
+
+    start = head["data"] if isinstance(head["data"], dict) else {}
+    context = start.get("context")
+    folder = context.get("cwd") if isinstance(context, dict) else ""
+    session = start.get("sessionId") or path.absolute().parent.name
+    return _log("copilot", path, session, False, folder, head.get("timestamp"))._replace(read=read)
 
 
 def _cline(path: Path) -> Log:

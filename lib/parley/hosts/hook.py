@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from parley import Refusal, places
-from parley.hosts.dialects import NOTES_WAIT_FOR_PROMPT, PROJECT_VARIABLES, REPLIES, SESSION_VARIABLES
+from parley.hosts.dialects import NOTES_WAIT_FOR_PROMPT, POST_COMPACTION, PROJECT_VARIABLES, REPLIES, SESSION_VARIABLES
 from parley.hosts.hooklog import log
 
 if TYPE_CHECKING:
@@ -90,6 +90,8 @@ def _read_call(event: str, host: str) -> Call:
     except (ValueError, RecursionError):
         payload = None
     payload = payload if isinstance(payload, dict) else {}
+    if payload.get("hook_event_name") == POST_COMPACTION:
+        payload["source"] = "compact"
     transcript = _first_text(payload, "transcript_path", "transcriptPath")
     return Call(
         host="cursor" if "cursor_version" in payload else host,  # Cursor also runs Claude Code's hooks.
@@ -108,8 +110,12 @@ def _answer(call: Call, message: Message) -> None:
     if len(text) > MOST_CHARACTERS:
         text = text[: MOST_CHARACTERS - 20] + "\n[cut to fit]"
     reply = REPLIES.get(call.host, {}).get("stop-softly" if call.event == "stop" and message.soft else call.event)
-    if reply:
+    if reply and call.payload.get("hook_event_name") != POST_COMPACTION:
         print(json.dumps(reply(text)))
+        if call.event == "session-start":  # A session resumed after a compaction must not get its state twice.
+            from parley.hosts import inbox
+
+            inbox.withdraw(call.session, call.event)
     else:
         from parley.hosts import inbox
 

@@ -8,13 +8,14 @@ import json
 import os
 import re
 import shlex
+import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from parley import Refusal, files, places
-from parley.hosts import cline_approvals, table
+from parley.hosts import cline_approvals, copilot_approvals, table
 
 HOOKS = places.CODE / "hooks"
 QUOTED = re.compile(r"""\\.|'[^']*'|"(?:[^"\\]|\\.)*"|`[^`]*`|\([^()]*\)""")
@@ -38,6 +39,7 @@ class Launch(NamedTuple):
     env: dict[str, str] = {}  # noqa: RUF012 (never changed)
     approve: Callable[[str, str], bool] | None = None  # Judges a tool and its input, for a host that asks.
     reads_stdin: bool = True
+    usage_file: Path | None = None  # Where the host reports its tokens, if it does not print them.
 
 
 def _option(flag: str, value: str) -> list[str]:
@@ -161,3 +163,31 @@ def cursor(job: Job, scratch: Path) -> Launch:
     if len(job.prompt.encode(errors="replace")) > MOST_ARGUMENT_BYTES:
         return Launch(arguments)
     return Launch([*arguments, "--", job.prompt], reads_stdin=False)
+
+
+def copilot(job: Job, scratch: Path) -> Launch:
+    # An empty list would offer every tool, so "none" is the name of a tool that does not exist.
+    tools = ["none"] if job.access == "none" else ["view", "grep", "rg", "glob"]
+    arguments = ["--output-format", "json", "--no-ask-user", "--disable-builtin-mcps", *_option("--model", job.model)]
+    hooks: dict[str, Any] = {}
+    if job.access == "write":
+        tools += ["create", "edit", "apply_patch"]
+        arguments += ["--allow-tool=write", "--disallow-temp-dir"]  # The hooks below are kept there.
+    else:
+        arguments += ["--deny-tool=write"]
+    if steps := _steps(job):
+        tools += ["bash", "read_bash", "stop_bash"]
+        judge = shlex.join([sys.executable, "-I", copilot_approvals.__file__, *steps])
+        hooks["preToolUse"] = [{"type": "command", "matcher": "bash", "bash": judge}]
+        arguments += [f"--deny-tool=shell({start})" for start in _guarded(job)]  # In case the hook gives no answer.
+    else:
+        arguments += ["--deny-tool=shell"]
+    if job.mailbox and job.access != "none":
+        hooks["postToolUse"] = [{"type": "command", "bash": shlex.join([str(HOOKS / "broadcast"), "copilot"])}]
+    if hooks:
+        files.write_json(scratch / "plugin/plugin.json", {"name": "parley-agent", "hooks": "hooks.json"})
+        files.write_json(scratch / "plugin/hooks.json", {"version": 1, "hooks": hooks})
+        arguments += ["--plugin-dir", str(scratch / "plugin")]
+    usage_file = scratch / "usage.json"
+    arguments += [f"--available-tools={','.join(tools)}", "--usage-output-file", str(usage_file)]
+    return Launch(arguments, {"COPILOT_ALLOW_ALL": "false"}, usage_file=usage_file)

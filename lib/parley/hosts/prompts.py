@@ -16,7 +16,8 @@ Units = dict[Path, dict[Path, bytes]]
 
 ALIASED = ("consult", "party", "discover", "spec", "epics")  # Also /cpm:NAME, where a host has namespaces.
 NAME = re.compile(r"(?=.{1,64}$)[a-z0-9]+(-[a-z0-9]+)*")
-NO_SUBSTITUTION = "`$ARGUMENTS` stands for whatever the user typed after this command's name.\n\n"
+# It never spells the placeholder out, since a host that does fill it in, as Copilot does, would garble the note.
+NO_SUBSTITUTION = "A placeholder named ARGUMENTS stands for whatever the user typed after this command's name.\n\n"
 
 
 class Prompt(NamedTuple):

@@ -1,4 +1,4 @@
-"""Reading the SQLite file in which OpenCode and Kilo keep their sessions."""
+"""Reading the SQLite files in which OpenCode and Kilo keep their sessions, and Copilot its to-dos."""
 
 from __future__ import annotations
 
@@ -45,6 +45,11 @@ def messages(path: Path, session: str) -> Iterator[dict[str, Any]]:
             yield {"info": {**json.loads(info), "id": message}, "parts": [json.loads(row[2]) for row in rows if row[2]]}
         except (ValueError, TypeError):
             continue
+
+
+def todos(path: Path) -> list[str]:
+    """The unfinished to-dos of a Copilot session."""
+    return [str(title) for (title,) in _rows(path, "SELECT title FROM todos WHERE status != 'done' ORDER BY rowid")]
 
 
 def _rows(path: Path, query: str, *values: str) -> Iterator[Any]:

@@ -130,7 +130,7 @@ _ROWS = (
     ),
     Host(
         "windsurf", "Windsurf", ("windsurf", "devin"), (".codeium/windsurf",), ".windsurf", commands="skill",
-        agents="plain", reminder="end of turn", start_context="at start", after_compaction="unconfirmed",
+        agents="plain", reminder="end of turn", start_context="at start", after_compaction="next prompt",
         basis="documented",
         hooks=Hooks(
             {**_TURN_EVENTS, "PostCompaction": "session-start", **_AFTER_TOOL}, "config.json",
@@ -146,11 +146,12 @@ _ROWS = (
         "trae", "Trae", ("trae", "trae-cn"), (".trae", ".trae-cn"), ".trae", commands="appended", agents="",
         reminder="end of turn", start_context="at start", after_compaction="no", basis="documented",
         hooks=Hooks({**_TURN_EVENTS, **_AFTER_TOOL}, "hooks.json", version=True, tools="Read|Write|Edit|RunCommand"),
-        advice="Trae runs a project's hooks only in a trusted folder, with their switch on in Settings.",
+        advice="In Trae, switch the hooks on under Settings > Hooks. Global and project hooks each have a switch, "
+        "and a project must also be trusted.",
     ),
     Host(
         "copilot", "Copilot CLI", ("copilot",), (".copilot",), ".github", commands="skill", agents="agent.md",
-        reminder="end of turn", start_context="at start", after_compaction="end of turn", basis="run",
+        reminder="end of turn", start_context="at start", after_compaction="next prompt", basis="run",
         variable=("COPILOT_HOME", ""),
         hooks=Hooks(
             _COPILOT_EVENTS, "hooks/parley.json", "copilot", version=True, tools="view|edit|create|apply_patch|bash",
@@ -206,7 +207,19 @@ def home(name: str) -> Path:
     return sites(HOSTS[name], None)[0].root
 
 
+def find_program(name: str) -> str | None:
+    """A host's program on the PATH.
+
+    Cursor's is also called `agent`, as other programs are. That name counts only as a link to Cursor's own file.
+    """
+    found = shutil.which(name)
+    if not found and name == "cursor-agent":
+        links = (shutil.which("agent", path=folder) for folder in os.get_exec_path())
+        found = next((link for link in links if link and name in Path(link).resolve().parts), None)
+    return found
+
+
 def detected(host: Host) -> bool:
     """Whether the host's program is on the PATH or its folder exists. Nothing is started."""
     folders = (folder for site in sites(host, None) for folder in (site.root, site.settings_root))
-    return any(map(shutil.which, host.programs)) or any(folder.is_dir() for folder in folders)
+    return any(map(find_program, host.programs)) or any(folder.is_dir() for folder in folders)

@@ -19,6 +19,7 @@ INJECTED = (
 )
 WRAPPER = r"</?(?:user_input|command-name|command-args)\b[^<>]*>"
 EXIT_STATUS = r"(?im)^(?:process exited with code|exit code:?) (-?\d+)"
+SHELL_FOOTER = r"\n?<shellId: [^<>\n]*>\Z"  # Copilot ends a command's output with it.
 
 
 class Usage(NamedTuple):
@@ -39,6 +40,7 @@ class TranscriptEntry(NamedTuple):
     model: str = ""
     usage: Usage = Usage()
     partial: bool = False  # The model was still answering, so the usage may yet grow.
+    agent: str = ""  # A subagent's id, where its lines share the session's file.
 
 
 def entries(record: Any) -> list[TranscriptEntry]:
@@ -46,6 +48,8 @@ def entries(record: Any) -> list[TranscriptEntry]:
     try:
         if "payload" in record:
             return list(_codex(record))
+        if "data" in record and "." in record.get("type", ""):
+            return list(_copilot(record))
         if "parts" in record:
             return list(_opencode(record))
         if "$patch" in record or (record.get("type") in ("user", "gemini") and "message" not in record):
@@ -71,6 +75,12 @@ def _time(stamp: Any) -> str:
 
 def _counts(values: dict[str, Any], *names: str) -> list[int]:
     return [int(values.get(name) or 0) for name in names]
+
+
+def usage_with_cache(used: dict[str, Any]) -> Usage:
+    """From Cline's and Copilot's counts, whose input includes the cached tokens."""
+    total, output, read, write = _counts(used, "inputTokens", "outputTokens", "cacheReadTokens", "cacheWriteTokens")
+    return Usage(max(0, total - read - write), output, read, write)
 
 
 def _message(base: TranscriptEntry, role: str, text: str) -> Iterator[TranscriptEntry]:
@@ -122,8 +132,7 @@ def _blocks(record: dict[str, Any]) -> Iterator[TranscriptEntry]:
         usage, partial = Usage(*_counts(used, *names)), message.get("stop_reason", "") is None
         yield base._replace(kind=USAGE, id=_text(message.get("id")), usage=usage, partial=partial)
     elif used := record.get("metrics"):
-        total, output, read, write = _counts(used, "inputTokens", "outputTokens", "cacheReadTokens", "cacheWriteTokens")
-        yield base._replace(kind=USAGE, usage=Usage(max(0, total - read - write), output, read, write))
+        yield base._replace(kind=USAGE, usage=usage_with_cache(used))
 
 
 def _gemini(record: dict[str, Any]) -> Iterator[TranscriptEntry]:
@@ -164,6 +173,41 @@ def _codex(record: dict[str, Any]) -> Iterator[TranscriptEntry]:
         yield base._replace(kind=USAGE, model=_text(item.get("model")), usage=usage)
     elif kind == "compacted":
         yield base._replace(kind=COMPACTION)
+
+
+def _copilot(record: dict[str, Any]) -> Iterator[TranscriptEntry]:
+    kind, data = record["type"], record["data"]
+    base = TranscriptEntry("", _text(record.get("id")), _time(record.get("timestamp")))
+    base = base._replace(model=_text(data.get("model")), agent=_text(record.get("agentId")))
+    if kind == "user.message":
+        if base.agent or _was_typed(data):
+            yield from _message(base, USER, _text(data["content"]))
+    elif kind == "assistant.message":
+        yield from _message(base, ASSISTANT, _text(data["content"]))
+    elif kind == "tool.execution_start":
+        yield _call(base, data["toolCallId"], data["toolName"], data.get("arguments"))
+    elif kind == "tool.execution_complete":
+        text = _text((data.get("result") or {}).get("content") or (data.get("error") or {}).get("message"))
+        failed = not data["success"] or (data.get("shellExecution") or {}).get("exitCode")
+        yield _result(base, data["toolCallId"], re.sub(SHELL_FOOTER, "", text), failed)
+    elif kind == "session.usage_record":
+        yield _copilot_usage(base, data["usage"])
+    elif kind == "session.compaction_complete":
+        if data.get("success"):
+            yield base._replace(kind=COMPACTION)
+        if used := data.get("compactionTokensUsed"):  # These calls get no usage record of their own.
+            yield _copilot_usage(base, used)
+
+
+def _was_typed(message: dict[str, Any]) -> bool:
+    """Copilot also stores skills' texts, autopilot's nudges and a stop hook's answer as the user's messages."""
+    if message.get("source") not in (None, "user") or message.get("isAutopilotContinuation"):
+        return False
+    return not (message.get("delivery") == "queued" and _text(message["content"]).startswith("Parley: "))
+
+
+def _copilot_usage(base: TranscriptEntry, used: dict[str, Any]) -> TranscriptEntry:
+    return base._replace(kind=USAGE, model=_text(used.get("model")), usage=usage_with_cache(used))
 
 
 def _opencode(record: dict[str, Any]) -> Iterator[TranscriptEntry]:

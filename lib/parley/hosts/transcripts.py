@@ -41,7 +41,8 @@ def tail(path: Path, lines: int = 500, most_bytes: int = 3 * MEGABYTE) -> list[T
         records = map(_parse, _lines_backwards(path, most_bytes))
     found: list[list[TranscriptEntry]] = []
     for record in records:
-        if batch := entries(record):
+        # What a subagent changed is the session's work, but its prompt is not the user's request.
+        if batch := [entry for entry in entries(record) if not (entry.agent and entry.kind in (USER, ASSISTANT))]:
             found.append(batch)
             if any(entry.kind != USAGE for entry in batch):
                 lines -= 1
@@ -57,7 +58,8 @@ def opening_request(path: Path) -> str:
     else:
         with open(path, "rb") as source:
             records = map(_parse, source.read(MEGABYTE).split(b"\n"))
-    requests = (entry.text for record in records for entry in entries(record) if entry.kind == USER)
+    found = (entry for record in records for entry in entries(record))
+    requests = (entry.text for entry in found if entry.kind == USER and not entry.agent)
     return next((text for text in requests if not re.fullmatch(r"/\S+", text)), "")
 
 
@@ -67,7 +69,11 @@ def stream(path: Path) -> Iterator[TranscriptEntry]:
         yield from of_records(_document(path, path.stat().st_size))
     else:
         with open(path, "rb") as source:
-            yield from of_records(map(_parse, source))
+            yield from of_lines(source)
+
+
+def of_lines(lines: Iterable[bytes]) -> Iterator[TranscriptEntry]:
+    return of_records(map(_parse, lines))
 
 
 def of_records(records: Iterable[Any]) -> Iterator[TranscriptEntry]:

@@ -53,7 +53,9 @@ def find(project: Path | None) -> list[Conversation]:
 def of_files(paths: list[Path]) -> list[Conversation]:
     given = [history.at(path) for path in paths]
     parents = {log.session for log in given if not log.subagent}
-    subagents = [log for log in history.find(None, cli.warn) if log.subagent and log.session in parents]
+    subagents = [inner for log in given for inner in history.subagents_within(log)]
+    parents -= {log.session for log in subagents}  # The file that was named holds them already.
+    subagents += [log for log in history.find(None, cli.warn) if log.subagent and log.session in parents]
     return _of_logs(sorted(given, key=lambda log: log.created) + subagents)
 
 
