@@ -123,3 +123,18 @@ def test_a_refusal_gives_its_file_and_its_remedy_apart(box):
     box.write("~/one; two/settings.json", '{\n"hooks": {},\n}')
     [fault] = [each for each in box.json("doctor", env=moved, code=1) if each["status"] == "fail"]
     assert "one; two/settings.json:" in fault["text"] and fault["remedy"] == "mend that line"
+
+
+def test_traes_switch_is_named_at_the_install_and_by_doctor(box):
+    advice = "Global and project hooks each have a switch"
+    assert advice in box.run("install-platform", "trae").stdout
+    assert any(advice in warning for warning in faults(box, "warn", code=0))
+
+
+@pytest.mark.parametrize("variable", ["CODEX_SANDBOX", "CURSOR_SANDBOX", "SANDBOX_RUNTIME"])
+def test_inside_a_sandbox_doctor_says_to_run_it_outside(cursor, variable):
+    cursor.env["CODEX_THREAD_ID"] = "a-shell-with-no-sandbox"
+    assert faults(cursor, code=0) == []
+    cursor.env[variable] = "1"
+    [fault] = faults(cursor)
+    assert "outside the sandbox" in fault

@@ -220,3 +220,15 @@ def test_ralf_waits_for_a_teams_branch_to_be_merged(box):
     box.git("merge", "-q", branch)
     box.write(".claude/ralf-state.md", "---\nactive: true\nprd_file: prd.md\n---\n")
     assert "US-002: Say goodbye" in box.run("ralf", "start").stdout
+
+
+def test_an_approval_that_a_sandbox_forbids_names_the_command_to_run_outside_it(box):
+    inside, approval = {"CODEX_SANDBOX": "seatbelt"}, ("approve-gates", "--gate", "make test")
+    assert "outside the host's sandbox" in box.run(*approval, env=inside, code=1).stdout
+    obstacle = box.write("~/.parley/state/gates", "")
+    assert "sandbox" not in box.run(*approval, "--yes", code=1).stderr
+    refusal = box.run(*approval, "--yes", env=inside, code=1).stderr
+    assert "outside the sandbox: ~/.parley/bin/parley approve-gates --gate 'make test'" in refusal
+    assert "outside the sandbox" in box.run("approve-gates", "--revoke", env=inside, code=1).stderr
+    obstacle.unlink()
+    box.run(*approval, "--yes", env=inside)  # A sandbox may allow Parley's folder.
