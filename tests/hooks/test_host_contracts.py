@@ -145,6 +145,13 @@ def test_after_a_compaction_the_state_comes_at_the_next_prompt_and_forces_no_tur
     assert fire(box, host, prompt_event, payload, env, **prompt) is None
 
 
+def test_a_start_that_gives_the_state_leaves_no_copy_for_the_next_prompt(box):
+    box.run("save-progress", "--session", "session-1", "--skill", "spec", "--next", "Ask about quotas")
+    assert box.hook("session-start", "windsurf", hook_event_name="PostCompaction") is None
+    assert "Ask about quotas" in json.dumps(box.hook("session-start", "windsurf", source="resume"))
+    assert box.hook("prompt", "windsurf", prompt="go on") is None
+
+
 @pytest.mark.parametrize("appended", [False, True])
 @pytest.mark.parametrize("owner", ["cursor", "claude-code"])
 def test_the_lines_that_cursor_runs_get_their_payload_in_either_form(box, owner, appended):

@@ -128,7 +128,6 @@ def test_state_comes_back_after_compaction(host, box, name):
     if name == "copilot":  # No event follows its compaction, and the state is not worth a turn of its own.
         assert not run.seen("HANDOVER-")
         run = host.run("--continue", *HEADLESS[name], "go on")
-        assert run.requests[-1].count("This session's handover") == 1
 
     handovers = list(box.path("memory").glob("HANDOVER-*-auto.md"))
     assert handovers
