@@ -45,6 +45,7 @@ REPLIES: dict[str, dict[str, Reply]] = {
     "trae": {**_CLAUDE_LIKE, "stop-softly": _block},
     "copilot": {
         **dict.fromkeys(("session-start", "prompt", "after-tool"), _field("additionalContext")),
+        "before-tool": lambda text: {"permissionDecision": "allow", "permissionDecisionReason": text},
         "stop": _block,
         "stop-softly": _block,
     },

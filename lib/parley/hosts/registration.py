@@ -63,6 +63,13 @@ def hook_entry(hooks: Hooks, event: str, line: str) -> dict[str, Any]:
     return {**matcher, "hooks": [{"type": "command", "command": line, "timeout": timeout}]}
 
 
+def approval_hook(site: Site) -> bytes:
+    """Copilot's hook file for approving bookkeeping. A failure would deny the call, so the line has no `exec`."""
+    line = guarded_call("before-tool", site.host.name, _scope(site)).replace(" exec ", " ")
+    entry = {"type": "command", "bash": line, "timeoutSec": SECONDS, "matcher": "bash"}
+    return (json.dumps({"version": 1, "hooks": {"preToolUse": [entry]}}, indent=2) + "\n").encode()
+
+
 def settings_file(site: Site) -> Path | None:
     if not site.host.hooks:
         return None

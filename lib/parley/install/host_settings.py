@@ -17,15 +17,15 @@ from parley.install.receipts import THE_FILE, Installs, Receipt
 EMPTY = "{}\n"
 
 
-def _mark_made(receipt: Receipt, keys: list[str]) -> None:
+def mark_made(receipt: Receipt, keys: list[str]) -> None:
     if keys not in receipt.made_keys:
         receipt.made_keys.append(keys)
 
 
-def _with_container(text: str, keys: list[str], kind: type, receipt: Receipt, path: Path) -> str:
+def with_container(text: str, keys: list[str], kind: type, receipt: Receipt, path: Path) -> str:
     """The text with a list or an object at keys."""
     if keys[-1] not in jsonc.get(text, keys[:-1]):
-        _mark_made(receipt, keys)
+        mark_made(receipt, keys)
         return jsonc.append(text, keys[:-1], kind(), keys[-1])
     if not isinstance(jsonc.get(text, keys), kind):
         wanted = "a list" if kind is list else "an object"
@@ -33,7 +33,7 @@ def _with_container(text: str, keys: list[str], kind: type, receipt: Receipt, pa
     return text
 
 
-def _without_entry(text: str, entry: SettingsEntry) -> str:
+def without_entry(text: str, entry: SettingsEntry) -> str:
     items = jsonc.get(text, entry.keys)
     present = isinstance(items, list) and entry.value in items
     return jsonc.remove(text, [*entry.keys, items.index(entry.value)]) if present else text
@@ -48,7 +48,7 @@ def _without_hooks(site: Site, text: str, matches: Callable[[str], object]) -> s
 
 
 def _without_edited_hooks(site: Site, text: str, entries: list[SettingsEntry]) -> str:
-    intact = [json.dumps(entry.value) for entry in entries if _without_entry(text, entry) != text]
+    intact = [json.dumps(entry.value) for entry in entries if without_entry(text, entry) != text]
 
     def is_edited(line: str) -> bool:
         return registration.is_parleys(line) and not any(json.dumps(line) in entry for entry in intact)
@@ -77,11 +77,9 @@ def _is_parleys_rule(rule: SettingsEntry, known: list[list[object]]) -> bool:
     return list(rule) in known or "~/.parley/" in rule.value
 
 
-def _with_entry(
-    plan: Plan, path: Path, text: str, entry: SettingsEntry, known: list[list[object]], new: Receipt
-) -> str:
+def with_entry(plan: Plan, path: Path, text: str, entry: SettingsEntry, known: list[list[object]], new: Receipt) -> str:
     for depth in range(1, len(entry.keys) + 1):
-        text = _with_container(text, entry.keys[:depth], dict if depth < len(entry.keys) else list, new, path)
+        text = with_container(text, entry.keys[:depth], dict if depth < len(entry.keys) else list, new, path)
     items = jsonc.get(text, entry.keys)
     is_rule = isinstance(entry.value, str)
     if is_rule and entry.value in items and not _is_parleys_rule(entry, known):
@@ -98,7 +96,7 @@ def _with_entry(
     return jsonc.append(text, entry.keys, entry.value)
 
 
-def _without_empty(text: str, made_keys: list[list[str]]) -> str:
+def without_empty(text: str, made_keys: list[list[str]]) -> str:
     """The text without the lists and objects that Parley added and that now hold nothing."""
     for keys in sorted(filter(None, made_keys), key=len, reverse=True):
         if jsonc.get(text, keys) in ([], {}):
@@ -140,23 +138,23 @@ def install(
     if not (old.entries or shared.entries) and registration.is_parleys(text):
         old = _assumed(entries + registration.earlier_entries(site))
     for keys in (*old.made_keys, *shared.made_keys):
-        _mark_made(new, keys)
+        mark_made(new, keys)
     if current is None:
-        _mark_made(new, THE_FILE)
+        mark_made(new, THE_FILE)
 
     text = _without_earlier_tools(plan, site, path, text, replace)
     if replace:
         text = _without_edited_hooks(site, text, [*entries, *(SettingsEntry(*entry) for entry in shared.entries)])
     if hooks.version and "version" not in jsonc.load(text):
         text = jsonc.append(text, [], 1, "version")
-        _mark_made(new, ["version"])
+        mark_made(new, ["version"])
     known = old.entries + shared.entries
     for entry in entries:
-        text = _with_entry(plan, path, text, entry, known, new)
+        text = with_entry(plan, path, text, entry, known, new)
     for stale in old.entries:
         if stale not in new.entries + shared.entries:
-            text = _without_entry(text, SettingsEntry(*stale))
-    text = _without_empty(text, new.made_keys)
+            text = without_entry(text, SettingsEntry(*stale))
+    text = without_empty(text, new.made_keys)
     if text == current:
         return
 
@@ -170,10 +168,10 @@ def _without_parley(site: Site, text: str, receipt: Receipt, shared: Receipt) ->
     """None if nothing is left of a file that Parley made."""
     for entry in receipt.entries:
         if entry not in shared.entries:
-            text = _without_entry(text, SettingsEntry(*entry))
+            text = without_entry(text, SettingsEntry(*entry))
     if not shared.entries:
         text = _without_hooks(site, text, registration.is_parleys)
-    text = _without_empty(text, receipt.made_keys)
+    text = without_empty(text, receipt.made_keys)
     if ["version"] in receipt.made_keys and jsonc.load(text) == {"version": 1}:
         text = jsonc.remove(text, ["version"])
     return None if THE_FILE in receipt.made_keys and text.strip() == "{}" else text

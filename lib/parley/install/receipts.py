@@ -28,8 +28,12 @@ class Receipt:
     folders: list[str] = field(default_factory=list)  # Those that did not exist before.
     entries: list[list[Any]] = field(default_factory=list)  # [keys, value] in the settings file.
     made_keys: list[list[str]] = field(default_factory=list)  # The lists and objects that were added there.
+    rule_files: dict[str, Receipt] = field(default_factory=dict)  # Entries and made keys in other settings files.
 
     def as_json(self) -> dict[str, Any]:
+        rule_files = {
+            name: {"entries": held.entries, "made_keys": held.made_keys} for name, held in self.rule_files.items()
+        }
         return {
             "agents": self.agents,
             "allow_rules": self.allow_rules,
@@ -38,6 +42,7 @@ class Receipt:
             "folders": self.folders,
             "entries": self.entries,
             "made_keys": self.made_keys,
+            **({"rule_files": rule_files} if rule_files else {}),  # Earlier versions refuse a field that is new.
         }
 
 
@@ -54,7 +59,7 @@ def _file(host: Host, project: Path | None) -> Path:
 
 
 def _from_json(stored: dict[str, Any]) -> Receipt:
-    defaults = Receipt().as_json()
+    defaults = {**Receipt().as_json(), "rule_files": {}}
     if stored.keys() - defaults.keys():
         raise ValueError
     values = {**defaults, **stored}
@@ -66,16 +71,19 @@ def _from_json(stored: dict[str, Any]) -> Receipt:
         folders=values["folders"],
         entries=values["entries"],
         made_keys=values["made_keys"],
+        rule_files={name: _from_json(held) for name, held in values["rule_files"].items()},
     )
 
 
 def _well_formed(receipt: Receipt) -> bool:
     keys = [*receipt.made_keys, *(keys for keys, _ in receipt.entries)]
-    texts = [*receipt.files, *receipt.files.values(), *receipt.folders, *(key for path in keys for key in path)]
+    names = [*receipt.files, *receipt.folders, *receipt.rule_files]
+    texts = [*names, *receipt.files.values(), *(key for path in keys for key in path)]
     return (
         all(isinstance(choice, bool) for choice in (receipt.agents, receipt.allow_rules, receipt.rules_only))
         and all(isinstance(each, list) for each in (receipt.folders, receipt.entries, *keys))
         and all(isinstance(text, str) and b"\0" not in os.fsencode(text) for text in texts)
+        and all(map(_well_formed, receipt.rule_files.values()))
     )
 
 
@@ -104,7 +112,7 @@ def _stays_in_host_folder(site: Site, receipt: Receipt, project: Path) -> bool:
     host_folder = project / site.host.folder
     allowed = (host_folder, site.settings_root, *registration.hook_files(site))
     stray = [name for name in receipt.files if not any(places.contains(top, project / name) for top in allowed)]
-    return site.root == host_folder and not stray
+    return site.root == host_folder and not stray and not receipt.rule_files
 
 
 def every(project: Path | None) -> Installs:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from parley import Refusal, places
 from parley.hosts import allow_rules, clashes, prompts, registration
 from parley.hosts.table import Site
-from parley.install import host_files, host_settings, receipts
+from parley.install import host_files, host_settings, receipts, rule_files
 from parley.install.plan import Plan, tilde
 from parley.install.receipts import Installs, Receipt, base
 
@@ -89,8 +89,9 @@ def install(plan: Plan, site: Site, installs: Installs, choices: Choices) -> Rec
         with_references = [unit.name for unit, contents in units.items() if len(contents) > 1]
         entries += allow_rules.entries(site, with_references)
     host_settings.install(plan, site, entries, old, new, host_settings.neighbours(site, installs), choices.replace)
+    new.rule_files = rule_files.install(plan, site, old.rule_files, new.allow_rules)
 
-    paths = [base(site.project) / name for name in new.files]
+    paths = [base(site.project) / name for name in (*new.files, *new.rule_files)]
     new.folders = _made_folders(site, [*paths, *filter(None, [registration.settings_file(site)])], installs)
     _remove_folders(plan, site, set(old.folders) - set(new.folders))
     return new
@@ -104,7 +105,7 @@ def receipt_from_disk(site: Site) -> Receipt | None:
     copied = (site.root / skill).is_file() and filecmp.cmp(site.root / skill, places.CODE / skill, shallow=False)
     if not (hooked or copied):
         return None
-    found = install(Plan(), site, [], Choices(agents=True, allow_rules=hooked))
+    found = install(Plan(), site, [], Choices(agents=True, allow_rules=hooked or not path))
     top = base(site.project)
     found.files = {name: mark for name, mark in found.files.items() if (top / name).exists()}
     above = {folder for name in found.files for folder in (top / name).parents if site.root in folder.parents}
@@ -115,6 +116,7 @@ def receipt_from_disk(site: Site) -> Receipt | None:
 def uninstall(plan: Plan, site: Site, receipt: Receipt, remaining: Installs) -> None:
     # The settings first, so that no host calls what is being removed.
     host_settings.uninstall(plan, site, receipt, host_settings.neighbours(site, remaining))
+    rule_files.uninstall(plan, site, receipt.rule_files)
     host_files.remove(plan, site, receipt.files, host_files.own_files(remaining))
     _remove_folders(plan, site, set(receipt.folders))
     host_files.bring_back(plan, site, list(receipt.files))
