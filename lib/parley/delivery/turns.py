@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from parley.decisions.rules import Breach
 
 MOST_BYTES = 1_000_000  # Of uncommitted files whose lines are noted. For the others, only the stamp is.
+RECORDS_LEFT_OUT = (":!.discuss/", ":!.council/")  # They break no rule, and git would stat each one.
 NAME_FIELD = {"1": 8, "u": 10, "?": 1}  # In each kind of line of git's status.
 
 
@@ -31,7 +32,7 @@ def _line_sums(root: Path, path: str) -> list[int]:
 def start(session: str, root: Path) -> None:
     """Note the last commit, and the lines of each uncommitted file."""
     options = ("--porcelain=v2", "--branch", "--no-ahead-behind", "-z", "--no-renames", "--untracked-files=all")
-    status = git.ask(root, "status", *options, "--ignore-submodules") or ""
+    status = git.ask(root, "status", *options, "--ignore-submodules", "--", *RECORDS_LEFT_OUT) or ""
     commit, names = "", []
     for entry in status.split("\0"):
         if entry.startswith("# branch.oid "):
