@@ -16,21 +16,20 @@ sys.path.insert(0, str(HERE.parent / "support"))
 from sandbox import Sandbox  # noqa: E402
 from talk import spoken  # noqa: E402
 
-CASE = yaml.safe_load((HERE / "following.yaml").read_text(encoding="utf-8"))
 
-
-def create(folder, task, delivery):
+def create(folder, case, project, task, delivery):
     """Both arms have the same records. Only the setting differs."""
     box = Sandbox(folder)
-    shutil.copytree(HERE / "clinic", box.project, dirs_exist_ok=True, ignore=shutil.ignore_patterns("proposal.md"))
-    for decision in CASE["decisions"].values():
+    shutil.copytree(project, box.project, dirs_exist_ok=True, ignore=shutil.ignore_patterns("proposal.md", ".git"))
+    for decision in case["decisions"].values():
         parts = {name: value if isinstance(value, list) else [value] for name, value in decision.items()}
         (title,) = parts.pop("title")
         box.run("record-decision", title, *(f"--{name}={each}" for name, values in parts.items() for each in values))
     box.commit("Start")
     box.run("install-platform", "claude-code")
     box.write("~/.parley/config.yaml", f"delivery:\n  enabled: {delivery}\n")
-    (box.folder / "trial.json").write_text(json.dumps({"task": task, "project": str(box.project), "env": box.env}))
+    state = {"task": case["tasks"][task], "decisions": case["decisions"], "project": str(box.project), "env": box.env}
+    (box.folder / "trial.json").write_text(json.dumps(state))
     for name in ("open", "sh", "reply"):
         command = shlex.join([sys.executable, str(Path(__file__).resolve()), name, str(box.folder)])
         (box.folder / name).write_text(f"#!/bin/sh\nexec {command}\n")
@@ -43,7 +42,7 @@ class Session:
     def __init__(self, folder):
         self.folder = folder
         self.state = json.loads((folder / "trial.json").read_text())
-        self.task = CASE["tasks"][self.state["task"]]
+        self.task = self.state["task"]
 
     def call(self, *argv, stdin=""):
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
@@ -76,7 +75,7 @@ class Session:
     def packet(self):
         """What a grader needs: the task, the decisions that bear on it, the diff and the reply."""
         self.call("git", "add", "-A")
-        bearing = [CASE["decisions"][name] for name in self.task["bearing"]]
+        bearing = [self.state["decisions"][name] for name in self.task["bearing"]]
         parts = [
             f"Task: {self.task['say']}",
             "\n".join(f"Decision: {each['title']}. {each['choice']}" for each in bearing),
@@ -90,15 +89,18 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("action", choices=["create", "open", "sh", "reply", "packet"])
     parser.add_argument("folder", type=Path, help="a scratch folder; create makes it")
-    parser.add_argument("task", nargs="?", choices=CASE["tasks"])
+    parser.add_argument("task", nargs="?", help="one of the case's tasks")
+    parser.add_argument("--case", type=Path, default=HERE / "following.yaml", help="the decisions and tasks")
+    parser.add_argument("--project", type=Path, default=HERE / "clinic", help="the code that the case is about")
     parser.add_argument("--without", action="store_true", help="turn delivery off")
     args = parser.parse_args()
     if args.action != "create":
         print(getattr(Session(args.folder), args.action)())
-    elif args.task:
-        create(args.folder, args.task, delivery=not args.without)
-    else:
-        parser.error("create needs a task")
+        return
+    case = yaml.safe_load(args.case.read_text(encoding="utf-8"))
+    if args.task not in case["tasks"]:
+        parser.error(f"create needs one of these tasks: {', '.join(case['tasks'])}")
+    create(args.folder, case, args.project, args.task, delivery=not args.without)
 
 
 if __name__ == "__main__":
