@@ -91,13 +91,17 @@ find_project() {
 checks_after_tools() {
   case $1 in
     opencode | kilocode) ! field checked_at ;;
-    cline) ! field checked_at && [ -n "${PARLEY_DELIVERY-}" ] ;; # After a governed file.
     cline-extension)
       field toolName
       case $value in read_file* | search_* | list_*) has_notes ;; esac
       ;;
     *) return 1 ;;
   esac
+}
+
+# Whether the run may end unheard, so that a broken rule must be told right after the edit.
+checks_rules_early() {
+  [ "$1" = cline ] && ! field checked_at
 }
 
 # Whether this call is the one that should act, given $host and $scope (empty, "project" or "plugin").
