@@ -101,6 +101,7 @@ def test_drafts_wait_for_the_user_and_are_not_offered_twice(box, history):
     assert {each["status"] for each in logged.values()} == {"proposed"}
     assert logged["D02"]["evidence"] == ['README.md:5 "on purpose, because floats round badly"']
     assert (logged["D01"]["reason"], logged["D02"]["reason"]) == ('"it restarts"', "")
+    assert "The draft quoted no reason." in box.read(logged["D02"]["path"])
     assert "Rejected: Redis" in box.run("propose-decisions").stdout  # It will bind too, so the user must see it.
 
     box.run("propose-decisions", "--accept", "D01", "D09", code=1)
