@@ -122,7 +122,7 @@ def test_copilot_fills_its_handover_and_gets_its_state_back_at_the_next_prompt(b
         {"tool": "create", "args": {"path": str(box.path("menu.md")), "file_text": "Tea\n"}},
         {"tool": "sql", "args": {"description": "plan", "query": todos}},
         copilot.shell("ls missing-file", text="Should we ship abroad?"),
-        copilot.shell("true", tokens=39_000),
+        copilot.shell("sleep 2", tokens=39_000),  # Copilot writes its transcript only when events pause.
     ]
     first = copilot.run("--allow-all", "-p", GOAL, script=steps)
     assert not first.seen("This session's handover")

@@ -35,10 +35,11 @@ class Cast:
     def member(self, brief, results):
         if not results:
             return {"tool": "Read", "args": {"file_path": str(self.host.box.path(brief))}}
-        if len(results) > 1:
-            return {"text": "Handed in"}
-        command = re.search(r"~/.parley/bin/parley council-submit .* --step (\S+) .*<<'ANSWER'", results[0])
-        return self.host.shell(f"{command[0]}\n{script.answer(command[1])}\nANSWER")
+        command = re.search(r"~/.parley/bin/parley council-submit .* --step (\S+) .*--from (\S+)", results[0])
+        if len(results) == 1:
+            draft = self.host.box.path(command[2])
+            return {"tool": "Write", "args": {"file_path": str(draft), "content": script.answer(command[1])}}
+        return self.host.shell(command[0]) if len(results) == 2 else {"text": "Handed in"}
 
     def conduct(self):
         out = yield self.host.shell(f"~/.parley/bin/parley council-start --mode standard -- '{script.IDEA}'")
