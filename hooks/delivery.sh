@@ -82,7 +82,7 @@ has_decisions() {
 # A rough test, which prompts.py repeats with care.
 may_state_a_decision() {
   [ ${#payload} -lt 8000 ] && case $payload in
-    *[Dd]ecided* | *DECI* | *[Dd]ecision[:*]* | *"rom now on"* | *"oing forward"* | *tandardi[sz]* | *决定*) ;;
+    *[Dd]ecided* | *DECI* | *[Dd]ecision[:*]* | *[Dd]"ecision "[!a-z]* | *" agreed "* | *"rom now on"* | *"oing forward"* | *tandardi[sz]* | *决定*) ;;
     *) false ;;
   esac
 }

@@ -72,6 +72,20 @@ def test_staged_and_base(box, record):
         assert "knows no commit" in box.run("check-changes", f"--base={name}", code=2).stderr
 
 
+def test_a_merge_answers_only_for_lines_that_neither_side_has(box, record):
+    box.commit()
+    box.git("checkout", "-qb", "theirs")
+    box.write("src/theirs.py", BAD)
+    box.commit()
+    box.git("checkout", "-q", "main")
+    box.git("merge", "--no-ff", "--no-commit", "theirs")
+    assert places(box) == places(box, "--staged") == []
+    assert places(box, "--base", "main") == ["src/theirs.py:1"]
+    box.write("src/theirs.py", f"{BAD}import redis.asyncio\n")
+    box.git("add", "src")
+    assert places(box) == places(box, "--staged") == ["src/theirs.py:2"]
+
+
 def test_renames_encodings_and_odd_files(box, record):
     for name in ("moved", "git-moved", "ends", "touched"):
         box.write(f"src/{name}.py", BAD + BODY.replace("line", name))
@@ -122,6 +136,10 @@ def test_a_comment_that_names_the_decision_waives_a_line(box, record):
         "import redis /* mail-queue/D1 */",
         "import redis -- D01",
         "# ADR-0007 allows this\neval(x)",
+        "# Allowed by D01-outbox, since the old queue\n# must be drained first.\nimport redis",
+        "/*\n * Allowed by D01-outbox.\n */\nimport redis",
+        "<p>Bob's import redis</p> <!-- D01-outbox: it's prose -->",
+        "fn f(x: &'static str) { import redis } // D01-outbox: it's old",
     ]
     broken = [
         "import redis  # allowed",
@@ -129,6 +147,8 @@ def test_a_comment_that_names_the_decision_waives_a_line(box, record):
         "import redis  # D012, D01-other, billing/D01, ADR 7",
         'import redis; x = "# D01-outbox"',
         "x = 1  # D01-outbox\nimport redis",
+        "# D01-outbox\n\nimport redis",
+        "import redis from https://example.invalid/#D01-outbox",
     ]
     for kind, texts in (("waived", waived), ("broken", broken)):
         for number, text in enumerate(texts):

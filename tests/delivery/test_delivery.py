@@ -227,6 +227,96 @@ def test_a_turn_is_not_blamed_for_what_it_checks_out(box):
     assert re.findall(r"src/\S+", stop(box)) == ["src/mail/ours.py:1:"]
 
 
+@pytest.mark.parametrize(
+    "commands",
+    [
+        "git add -A; git commit -m Ours; git rebase theirs",
+        "git add -A; git commit -m Ours; git pull --rebase . theirs",
+        "git add -A; git commit -m Ours; git merge --no-edit theirs",
+        "git add -A; git commit -m Ours; git merge --no-commit theirs",
+        "git add -A; git commit -m Ours; git merge --no-commit theirs; git commit --no-edit",
+        "git checkout -b work; git add -A; git commit -m Ours; git checkout main; git checkout work",
+        "git checkout theirs; git add -A; git commit -m Ours; git commit --amend -m Mine",
+        "git reset --soft HEAD~1",
+        "git reset --soft HEAD~1; git add -A; git commit -m Squashed",
+    ],
+)
+def test_a_turn_answers_for_its_own_lines_wherever_git_takes_them(box, commands):
+    mail(box)
+    box.commit()
+    box.git("checkout", "-qb", "theirs")
+    box.write("src/mail/theirs.py", "import redis as theirs\n")
+    box.commit()
+    box.git("checkout", "-q", "main")
+    box.write("src/mail/earlier.py", "import redis as earlier\n")
+    box.commit()
+    ask(box, "go on")
+    box.write("src/mail/ours.py", "import redis\n")
+    box.call("sh", "-ec", commands)
+    assert re.findall(r"src/\S+", stop(box)) == ["src/mail/ours.py:1:"]
+
+
+def test_a_session_in_a_worktree_hears_a_decision_once(box):
+    mail(box)
+    box.commit()
+    box.git("worktree", "add", "-q", "../other")
+    payload = {"session_id": "moved", "cwd": str(box.home / "other")}
+    assert ask(box, "use redis", payload=payload, env={"CLAUDE_PROJECT_DIR": box.project}).count(MAIL) == 1
+
+
+def test_a_link_is_governed_under_its_own_name(box):
+    mail(box)
+    box.path("src/mail").mkdir(parents=True)
+    box.path("src/mail/shared.py").symlink_to(box.write("common/shared.py", ""))
+    assert MAIL in read(box, "src/mail/shared.py")
+
+
+def test_untracked_files_do_not_hide_the_branchs_work(box):
+    mail(box)
+    box.commit()
+    box.git("checkout", "-qb", "work")
+    box.write("src/mail/send.py", "")
+    box.commit()
+    for number in range(250):
+        box.write(f"coverage/{number}.html", "")
+    assert MAIL in start(box)
+
+
+def test_a_pasted_trace_gets_nothing_but_the_words_around_it_count(box):
+    mail(box)
+    traces = (
+        "Uncaught TypeError: redis is undefined\n    send@http://localhost:3000/src/mail/send.js:10:3",
+        "Unhandled exception. System.FormatException: redis\n   at Mail.Send(String s) in /src/Mail.cs:line 22",
+        "AssertionError [ERR_ASSERTION]: redis is down\n    at send (src/mail/send.js:1:1)",
+        "/app/send.js:10\n  redis.push(mail);\n  ^\n\nTypeError: no\n    at send (/app/send.js:10:1)\n\nNode.js v20",
+        "PHP Fatal error:  Uncaught Exception: redis in /app/send.php:3\nStack trace:\n#0 {main}",
+        "** (ArgumentError) redis is down\n    (app 0.1.0) lib/mail.ex:10: Mail.send/1",
+        "Redis::CannotConnectError (refused):\napp/mail.rb:3:in `send'",
+        'Traceback (most recent call last):\n  File "a.py", line 1, in send\n    go()\nredis.Timeout: it took too long',
+    )
+    assert [trace for trace in traces if ask(box, trace)] == []
+    trace = "Error: no\n    at send (a.js:1:1)"
+    for number, text in enumerate((f"{trace}\njust use redis for it", f"{trace}\n\nI'd use redis here\n\n{trace}")):
+        assert MAIL in ask(box, text, session_id=f"asked-{number}")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Decided: `pnpm` only",
+        "decided: .env files stay out of git",
+        "Decided:\n- drop Node 14\n- use pnpm",
+        "Decided: we drop Node 14, can you update the CI?",
+        "Decided to drop Node 14",
+        "We've decided: no more lodash",
+        "Decision - we use pnpm",
+        "we agreed to drop IE11",
+    ],
+)
+def test_a_projects_first_decision_is_suggested_however_it_is_punctuated(box, text):
+    assert "record-decision" in ask(box, text)
+
+
 def test_a_rule_that_was_recorded_in_this_turn_counts_from_then(box):
     box.write("before.py", "import redis\n")
     assert "record-decision" in ask(box, "Decided: we never use Redis")
@@ -258,6 +348,9 @@ def test_which_prompts_state_a_decision():
         "Have we decided to use Postgres?",
         "We decided on Redis, right?",
         "we haven't decided on a name",
+        "Decision: Redis or Postgres?",
+        "Decided on a name yet?",
+        "have we agreed on a name?",
         "implement what we decided to do",
         "add a decision tree classifier",
         "/decide Decided: we drop Node 14",

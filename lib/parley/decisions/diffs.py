@@ -58,6 +58,12 @@ def head(root: Path) -> str:
     return git.ask(root, "hash-object", "-t", "tree", "--stdin") or ""
 
 
+def being_merged(root: Path) -> list[str]:
+    """The other side of a merge that awaits its commit, if there is one."""
+    other = _commit(root, "MERGE_HEAD")
+    return [other] if other else []
+
+
 def merge_base(root: Path, name: str) -> str:
     """Where the current branch left another, so that the other's later work is not counted."""
     last = head(root)
@@ -72,7 +78,7 @@ def merge_base(root: Path, name: str) -> str:
 
 
 def _without_filters(root: Path) -> list[str]:
-    """Even to list files, git, places runs the clean filter on one that changed in the second it was staged."""
+    """Even to list files, git runs the clean filter on one that changed in the second it was staged."""
     keys = git.output(root, "config", "-z", "--name-only", "--get-regexp", r"^filter\.") or b""
     options = []
     for driver in sorted({key.rpartition(".")[0] for key in os.fsdecode(keys).split("\0") if key}):

@@ -145,17 +145,27 @@ class Rules:
                 found += self._in_file(by_path[path], renames.earlier_text(by_path[path]), broken)
         return sorted(found, key=lambda breach: (breach.path, breach.line, breach.decision.key))
 
+    def also_added_since(self, breaches: list[Breach], bases: Sequence[str], *, staged: bool = False) -> list[Breach]:
+        """Leave out the lines that came with any of these commits."""
+        for base in bases:
+            if not breaches:
+                break
+            changed = diffs.since(self._root, base, staged=staged)
+            added = {(breach.path, breach.line) for breach in self.breaches(changed)}
+            breaches = [breach for breach in breaches if (breach.path, breach.line) in added]
+        return breaches
+
     def _in_file(self, change: Change, before: str, broken: list[tuple[str, str]]) -> Iterator[Breach]:
         lines = change.after.split("\n")
         wanted = {line for line in lines if any(text in line for text, _ in broken)}
         has_block = BLOCK_START in lines and BLOCK_END in lines and re.fullmatch(DOCUMENT, change.path)
         block = range(lines.index(BLOCK_START), lines.index(BLOCK_END) + 1) if has_block else range(0)
         for place in _added_places(before.split("\n"), lines, wanted):
-            line, above = lines[place], lines[place - 1] if place else ""
+            line = lines[place]
             for text, key in dict.fromkeys(broken):
                 if text in line and place not in block:
                     decision = self._decisions[key]
-                    waiver = self._waivers.find(decision, line, above)
+                    waiver = self._waivers.find(decision, lines, place)
                     yield Breach(change.path, place + 1, line, text, decision, waiver, self._waivers.name(decision))
 
     @cached_property
@@ -175,10 +185,12 @@ class Rules:
         return change.after.startswith(DIGEST_MARK) or change.path in self._record_files
 
 
-def broken_since(root: Path, decisions: Iterable[LoggedDecision], base: str = "") -> list[Breach]:
-    """The rules that work since a commit has broken, waived lines left out. The default is the last commit."""
+def broken_since(root: Path, decisions: Iterable[LoggedDecision], bases: Sequence[str]) -> list[Breach]:
+    """The unwaived breaches in lines that none of these commits has. The default is the last commit."""
     with_rules = [decision for decision in binding(decisions) if decision.forbids]
     if not with_rules:
         return []
-    changed = diffs.since(root, base or diffs.head(root))
-    return [breach for breach in Rules(root, with_rules).breaches(changed) if not breach.waiver]
+    in_force = Rules(root, with_rules)
+    first, *others = bases or [diffs.head(root)]
+    broken = [breach for breach in in_force.breaches(diffs.since(root, first)) if not breach.waiver]
+    return in_force.also_added_since(broken, [*others, *diffs.being_merged(root)]) if broken else []

@@ -5,20 +5,33 @@ from __future__ import annotations
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from parley.decisions.entries import LoggedDecision
 
-STRING = r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|`[^`]*`"""
-COMMENT_START = r"(?<![\w$])#|(?<!:)//|/\*|<!--|\(\*|(?<!\S)--(?!\w)|^\s*(?:\*\s|;|%|\.\.\s|REM\s)|(?<=\s)[;%]\s"
+# A quote that a letter follows ends no string: it is an apostrophe, or starts one of Rust's lifetimes.
+STRING = r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'(?!\w)|`[^`]*`"""
+ADDRESS = r"""(?<=\w)://[^\s"'`<>]*"""
+COMMENT_START = r"(?<![\w$])#|(?<!:)//|/\*|<!--|\(\*|(?<!\S)--(?!\w)|^\s*(?:\*[\s/]|;|%|\.\.\s|REM\s)|(?<=\s)[;%]\s"
+MOST_LINES_ABOVE = 5  # Room for a reason, but not for a file's whole heading.
 
 
 def comment(line: str) -> tuple[str, bool]:
     """The comment on a line in any common language, and whether the line holds nothing else."""
-    for found in re.finditer(f"{STRING}|(?P<start>{COMMENT_START})", line):
+    for found in re.finditer(f"{STRING}|{ADDRESS}|(?P<start>{COMMENT_START})", line):
         if found["start"]:
             return line[found.end() :], not line[: found.start()].strip("{ \t")
     return "", False
+
+
+def _comments_for(lines: Sequence[str], place: int) -> Iterator[str]:
+    """The line's own comment, then each line of the one that stands just above it."""
+    yield comment(lines[place])[0]
+    for line in reversed(lines[max(0, place - MOST_LINES_ABOVE) : place]):
+        text, stands_alone = comment(line)
+        if not stands_alone:
+            return
+        yield text
 
 
 def _label_pattern(label: str) -> str:
@@ -58,10 +71,9 @@ class Waivers:
         """What to write in the comment."""
         return next(iter(self._own_names(decision)))
 
-    def find(self, decision: LoggedDecision, line: str, line_above: str) -> str:
-        """The comment that waives the line, or nothing."""
-        above, stands_alone = comment(line_above)
-        for text in (comment(line)[0], above if stands_alone else ""):
+    def find(self, decision: LoggedDecision, lines: Sequence[str], place: int) -> str:
+        """The comment that waives the line at this index, or nothing."""
+        for text in _comments_for(lines, place):
             if not text:
                 continue
             names = "|".join(self._own_names(decision).values())

@@ -27,10 +27,10 @@ def checksum(text: str) -> str:
     return f"{zlib.crc32(text.encode(errors='replace')):08x}"
 
 
-def mark(root: Path, card: Card) -> str:
-    """A decision whose words or rules have changed is news again. One whose file was merely touched is not."""
+def mark(card: Card) -> str:
+    """A decision whose words or rules have changed is news again. Its copy in another worktree is not."""
     decision = card.decision
-    return f"{decision.key} {checksum(json.dumps([str(root), decision.title, decision.choice, decision.forbids]))}"
+    return f"{decision.key} {checksum(json.dumps([decision.title, decision.choice, decision.forbids]))}"
 
 
 @contextmanager

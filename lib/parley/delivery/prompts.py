@@ -11,12 +11,17 @@ TRACE_LINE = (
     r"\s*(Traceback \(most|File \".*\", line \d|at \S.*(:\d+|\))\s*$|goroutine \d+ \[|panic: "
     r"|Caused by: |Exception in thread|FATAL EXCEPTION"
     r"|\S+\.\w+:\d+(:\d+|:in | \+0x|: )|from \S+:\d+:in |#\d+ +\S|thread '.*' panicked|stack backtrace:|\d+: +\S+::"
-    r"|[\w.$]*(Error|Exception)(: |$)|npm ERR!|error(\[\w+\])?: |E {3}|FAILED |\.\.\. \d+ more)"
+    r"|[\w.$]*(Error|Exception)(: |$)|npm ERR!|error(\[\w+\])?: |E {3}|FAILED |\.\.\. \d+ more"
+    r"|Uncaught \S|Unhandled ([Ee]xception|[Rr]ejection)|\w*Error \[\w+\]: |(PHP )?(Fatal|Parse|fatal) error: "
+    r"|\*\* \([\w.]+\) |[\w.]+::\w+( \(|: )|\S*@\S+:\d+:\d+$|(file:)?/\S+\.\w+:\d+$|Node\.js v\d)"
 )
+OWN_WORDS = r"[^\W\d_]+(['’][a-z]+)?,? [\w'’]+,? .*[^:\s]\s*$"  # A sentence, unlike the last line of most traces.
 STATES_A_DECISION = (
     r"(?im)(^|[.!:;,—–] +)[-*> ]*((ok|okay|so|also|and|fyi|btw|right|well),? )?("
-    r"(decided|(final |team )?decision)\**:\**\s+\w"
-    r"|(we|i|the team)('ve|’ve| have| has)?( just| finally| all)? decided (to|that|on|against|not|we)\b"
+    r"((final|team) )?decision\**(:| [-—–])\**\s+\S"
+    r"|((we|i|the team)('ve|’ve| have| has)?( just| finally| all)? )?decided"
+    r"(\**(:| [-—–])\**\s+\S.*| (to|that|on|against|not|we)\b)"
+    r"|(we|the team)('ve|’ve| have| has)?( just| finally| all)? agreed (to|that|on|not|we)\b"
     r"|it('s| is) decided[:,]"
     r"|(from now on|going forward),? (we|all|every|always|never|no|new|only|use|do not|don't)\b"
     r"|we('re| are| will|'ll)? standardi[sz](e|ing) on\b"
@@ -30,6 +35,12 @@ def is_parleys_own(prompt: str) -> bool:
     return prompt.startswith("Parley: ") or places.COMMAND in prompt
 
 
+def _is_remark(lines: list[str], at: int) -> bool:
+    """People type on straight after a paste, or between two."""
+    ends_paragraph = at + 1 == len(lines) or not lines[at + 1].strip()
+    return ends_paragraph and bool(re.match(OWN_WORDS, lines[at][:400]))
+
+
 def request(prompt: str) -> str:
     """The user's own words, without code blocks and stack traces."""
     text = re.sub(r"(?s)```.*?(```|\Z)", "\n", prompt[: 10 * LONGEST])
@@ -40,7 +51,8 @@ def request(prompt: str) -> str:
             last = traced[-1]
             while last + 1 < len(lines) and lines[last + 1].strip():
                 last += 1
-            lines[traced[0] : last + 1] = []
+            untraced = sorted(set(range(traced[0], last + 1)).difference(traced))
+            lines[traced[0] : last + 1] = [lines[at] for at in untraced if _is_remark(lines, at)]
     return "\n".join(lines)[:LONGEST]
 
 
@@ -52,5 +64,7 @@ def paths(text: str) -> list[str]:
 
 
 def states_a_decision(text: str) -> bool:
-    has_a_sign = any(sign in text.lower() for sign in ("deci", "now on", "going forward", "standardi", "决定"))
+    has_a_sign = any(
+        sign in text.lower() for sign in ("deci", "agreed", "now on", "going forward", "standardi", "决定")
+    )
     return has_a_sign and not text.lstrip().startswith("/") and bool(re.search(STATES_A_DECISION, text))

@@ -63,13 +63,15 @@ class Teller:
         top = os.path.join(self.store.root, "")
         cards: dict[int, Card] = {}
         for path in paths:
-            real = os.path.realpath(path) if "\0" not in str(path) else ""
-            if real.startswith(top):
-                cards.update(self.store.governing(real.removeprefix(top).encode(errors="replace").decode()))
+            # A link is governed under its own name, and under its target's.
+            names = () if "\0" in str(path) else (os.path.abspath(path), os.path.realpath(path))
+            for name in dict.fromkeys(names):
+                if name.startswith(top):
+                    cards.update(self.store.governing(name.removeprefix(top).encode(errors="replace").decode()))
         return list(cards.values())
 
     def _unsaid(self, cards: list[Card]) -> list[Card]:
-        by_mark = {memory.mark(self.store.root, card): card for card in cards}
+        by_mark = {memory.mark(card): card for card in cards}
         return [card for mark, card in by_mark.items() if mark not in self.said]
 
     def _is_true(self, told: Told) -> bool:
@@ -87,21 +89,23 @@ class Teller:
             if not self._is_true(told):
                 return ""
         self.told += told.cards
-        self.said.update({memory.mark(self.store.root, card): True for card in told.cards})
+        self.said.update({memory.mark(card): True for card in told.cards})
         return told.text
 
 
 def _work_in_progress(root: Path) -> list[Path]:
-    """The uncommitted files, then those that this branch has changed."""
+    """The uncommitted files, then those that this branch has changed. Untracked ones may be many, so they come last."""
     status = git.ask(
         root, "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules"
     )
     if status is None:
         return []
-    names = [entry[3:] for entry in status.split("\0") if entry]
+    entries = list(filter(None, status.split("\0")))
+    names = [entry[3:] for entry in entries if not entry.startswith("??")]
     trunks = ("refs/remotes/origin/HEAD", "refs/heads/main", "refs/heads/master")
     present = (git.ask(root, "for-each-ref", "--format=%(refname)", *trunks) or "").split()
     for trunk in [each for each in trunks if each in present][:1]:
         changed = git.ask(root, "diff", "--name-only", "-z", "--no-renames", f"{trunk}...HEAD", "--") or ""
         names += filter(None, changed.split("\0"))
+    names += [entry[3:] for entry in entries if entry.startswith("??")]
     return [root / name for name in list(dict.fromkeys(names))[:MOST_FILES]]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import zlib
 from collections import Counter
 from pathlib import Path
@@ -18,6 +19,9 @@ if TYPE_CHECKING:
 MOST_BYTES = 1_000_000  # Of uncommitted files whose lines are noted. For the others, only the stamp is.
 RECORDS_LEFT_OUT = (":!.discuss/", ":!.council/")  # They break no rule, and git would stat each one.
 NAME_FIELD = {"1": 8, "u": 10, "?": 1}  # In each kind of line of git's status.
+MADE_A_COMMIT = r"(commit|cherry-pick|revert|am)\b|[^:]*\((pick|reword|edit|squash|fixup|continue)\)|.*: Merge made by"
+MOST_MOVES = 200
+MOST_BASES = 10
 
 
 def _line_sums(root: Path, path: str) -> list[int]:
@@ -29,8 +33,13 @@ def _line_sums(root: Path, path: str) -> list[int]:
     return [zlib.crc32(line.strip()) for line in content.split(b"\n")]
 
 
+def _moves(root: Path, most: int) -> list[str]:
+    """Where HEAD has been, newest first: the commit with its parents, the time and how, with tabs between."""
+    return (git.ask(root, "reflog", f"-{most}", "--date=unix", "--format=%H %P%x09%gd%x09%gs") or "").split("\n")
+
+
 def start(session: str, root: Path) -> None:
-    """Note the last commit, and the lines of each uncommitted file."""
+    """Note the last commit, the last move of HEAD, and the lines of each uncommitted file."""
     options = ("--porcelain=v2", "--branch", "--no-ahead-behind", "-z", "--no-renames", "--untracked-files=all")
     status = git.ask(root, "status", *options, "--ignore-submodules", "--", *RECORDS_LEFT_OUT) or ""
     commit, names = "", []
@@ -47,10 +56,12 @@ def start(session: str, root: Path) -> None:
         if room < 0:
             break
         lines[name] = _line_sums(root, name)
+    unread = [name for name in names if name not in lines]
+    last_move = _moves(root, 1)[0]
     with memory.kept(session, memory.turn(root)) as turn:
         turn.clear()
         if commit:
-            turn.update(commit=commit, lines=lines, unread=[name for name in names if name not in lines])
+            turn.update(commit=commit, last_move=last_move, lines=lines, unread=unread)
 
 
 def _size(file: Path) -> int:
@@ -60,15 +71,24 @@ def _size(file: Path) -> int:
         return 0
 
 
-def _base(root: Path, first: str) -> str:
-    """The commit from which the turn's own work starts. Its commits count; what it pulled or checked out does not."""
-    moves = [line.partition(" ") for line in (git.ask(root, "reflog", "-200", "--format=%H %gs") or "").splitlines()]
-    for commit, _, how in moves:
-        if commit == first or not how.startswith("commit") or how.startswith("commit (merge)"):
-            return commit
+def _bases(root: Path, turn: dict[str, Any]) -> list[str]:
+    """The commits that the turn stood on or merged, but did not make. What any of them holds is not its work."""
+    seen: list[str] = []
+    made = set()
+    for move in filter(None, _moves(root, MOST_MOVES)):
+        if move == turn.get("last_move"):
+            break
+        commits, _, how = move.split("\t", 2)
+        commit, *parents = commits.split()
+        seen.append(commit)
+        if re.match(MADE_A_COMMIT, how):
+            made.add(commit)
+            seen += parents
+    first = turn["commit"]
     if first == "(initial)":
-        return git.ask(root, "hash-object", "-t", "tree", "--stdin") or ""
-    return first
+        first = git.ask(root, "hash-object", "-t", "tree", "--stdin") or ""
+    others = [commit for commit in dict.fromkeys(seen) if commit not in made]
+    return list(dict.fromkeys([*others[:MOST_BASES], first]))
 
 
 def _added_since(turn: dict[str, Any], root: Path, breaches: list[Breach]) -> list[Breach]:
@@ -108,8 +128,8 @@ def report(session: str, known: Store) -> str:
         return ""
     with memory.kept(session, memory.turn(root)) as notes:
         turn = dict(notes)
-    base = _base(root, turn["commit"]) if "commit" in turn else ""
-    breaches = rules.broken_since(root, [card.decision for card in cards], base)
+    bases = _bases(root, turn) if "commit" in turn else []
+    breaches = rules.broken_since(root, [card.decision for card in cards], bases)
     if "commit" in turn:
         breaches = _added_since(turn, root, breaches)
     else:  # The first rule came during this turn.
