@@ -113,3 +113,51 @@ def test_drafts_wait_for_the_user_and_are_not_offered_twice(box, history):
     assert set(gathered(box)) == {history["revert"], "CHANGELOG.md:3"}
     assert [each["label"] for each in box.json("propose-decisions", "--from", DRAFT)] == ["D03"]
     assert box.json("check-decisions") == []
+
+
+def test_upkeep_comes_last_or_not_at_all_and_overtaken_versions_are_left_out(box):
+    commit(box, "Drop support for Python 3.8", {"setup.cfg": "1"})
+    commit(box, "Switch pypi links to https", {"setup.cfg": "2"})
+    kept = {
+        commit(box, "Drop support for Python 3.9", {"setup.cfg": "3"}),
+        commit(box, "We decided to write guides in Markdown", {"docs/a.md": "1"}),
+        commit(box, "Replace pickle.load with JSON, because it is safe", {"app.py": "1"}),
+        commit(box, "Use Postgres instead of MySQL", {"app.py": "2"}),
+    }
+    upkeep = {
+        commit(box, "Switch the tutorial to blueprints", {"docs/a.rst": "1", "examples/a.py": "1"}),
+        commit(box, "Replace assert_ with assert_true", {"app.py": "3"}),
+    }
+    found = list(gathered(box))
+    assert (set(found[:4]), set(found[4:])) == (kept, upkeep)
+    for number in range(16):
+        commit(box, f"Switch part {number} to a queue", {"app.py": f"part {number}"})
+    assert set(gathered(box)) & (kept | upkeep) == kept
+
+
+def test_dependencies_keep_their_spelling_and_a_new_spelling_is_no_change(box):
+    commit(box, "Start", {"go.mod": "require github.com/Naoina/toml v1.0.0\n", "requirements.txt": "Py_Thing==1\n"})
+    commit(box, "Tidy", {"requirements.txt": "py-thing==1\n"})
+    commit(box, "Parse", {"go.mod": "require github.com/BurntSushi/toml v1.0.0\n"})
+    (found,) = box.json("gather-decisions")
+    assert found["text"] == "[Removed github.com/Naoina/toml. Added github.com/BurntSushi/toml.] Parse"
+
+
+def test_a_declined_commit_does_not_come_back_as_its_changelog_entry(box):
+    changed = {"jobs/a.py": "1", "CHANGELOG.md": "# 2\n\n- Drop support for Node 18 (#12)\n"}
+    dropped = commit(box, "feat!: drop support for Node 18 (#12)", changed)
+    assert len(gathered(box)) == 1
+    box.run("propose-decisions", "--from", "-", stdin=draft("Node 20", f'{dropped} "drop support for Node 18"'))
+    box.run("propose-decisions", "--decline", "all")
+    assert gathered(box) == {}
+
+
+def test_a_quotation_cannot_start_inside_a_word(box):
+    said = commit(box, "It is unsafe to cache prices", {"jobs/a.py": "1"})
+    done = box.run("propose-decisions", "--from", "-", stdin=draft("Cache", f'{said} "safe to cache prices"'), code=1)
+    assert "does not say" in done.stderr
+
+
+def test_a_shallow_clone_is_named(box, history):
+    box.git("clone", "-q", "--depth=1", box.project.as_uri(), box.path("~/shallow"))
+    assert "--unshallow" in box.run("gather-decisions", cwd=box.path("~/shallow")).stderr

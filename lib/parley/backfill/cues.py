@@ -1,9 +1,12 @@
-"""How much a commit message or a paragraph sounds like a lasting decision. It ranks, and never judges."""
+"""How much a commit message or a paragraph sounds like a lasting decision. The model and the user judge."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
+
+from parley import markdown
 
 # Text with none of these is passed over at once, which spares the patterns nine commits in ten.
 STEMS = (
@@ -27,7 +30,15 @@ REASON = r"\b(?:because|since|so that|due to|to avoid|reason|trade-?off|unmainta
 ROUTINE = (
     r"^(?:\W*(?:fix(?:e[sd])?|tests?|docs?|style|ci|release|bump|merge|typo|wip|changelog)\b|chore\(deps)"
     r"|\b(?:typo|flaky|docstring|comment|readme|lint|whitespace|bump|update dependenc)"
+    r"|\b(?:links to https|wording|spelling|grammar|leftovers?|moderni[sz]e)\b"
 )
+BESIDE_THE_CODE = re.compile(
+    r"(?i)(?:^|/)(?:docs?|examples?|playground|tests?|__tests__)/|[._](?:test|spec)\.\w+$"
+    r"|\.(?:md|rst|adoc)$|(?:^|/)(?:readme|changes|changelog|authors)$"
+)
+SWAP = r"(?i)\b(?:replace[ds]?|deprecate[ds]?|instead of)\b"
+IDENTIFIER = r"[_`/\\]|[a-z]\.[A-Za-z]|\b[a-z]+[A-Z]"
+SMALL_EDIT = 2  # Files.
 TRAILER = re.compile(r"(?im)^(?:[\w-]+-by|change-id|git-svn-id): .*$")
 LEAST_SCORE = 3
 
@@ -68,3 +79,34 @@ def commit_score(message: str) -> float:
         total -= 3
     is_a_squashed_list = len(re.findall(r"(?m)^[*-] ", body)) > 4
     return total - 2 if is_a_squashed_list else total
+
+
+def is_trivial(candidate: Candidate, touched: list[str]) -> bool:
+    """Whether a commit's files show it to be upkeep. One that says it is a decision is taken at its word."""
+    words = " ".join(candidate.text.lower().split())
+    if candidate.kind != "commit" or not touched or any(pattern.search(words) for _, pattern in _PATTERNS[:2]):
+        return False
+    if all(map(BESIDE_THE_CODE.search, touched)):
+        return not re.search(r"\bwe (?:use|never|always|only|prefer|avoid|require)\b", words)
+    subject = re.sub(r"^\S+: ", "", candidate.text.partition("\n")[0])
+    swaps_a_call = re.search(SWAP, subject) and re.search(IDENTIFIER, subject)
+    return bool(swaps_a_call) and len(touched) <= SMALL_EDIT and not re.search(REASON, words)
+
+
+def wording(candidate: Candidate) -> str:
+    """What a commit and the changelog's entry for it have in common."""
+    text = candidate.text
+    if candidate.commit:
+        text = re.sub(r"^(?:\[Removed .*?\.\] )?(?:\w+(?:\(.*?\))?!?: )?", "", text.partition("\n")[0])
+    return markdown.key(re.sub(r"#\d+|:\w+:`\d+`", "", text))[:80]
+
+
+def newest_of_each_series(newest_first: Iterable[Candidate]) -> Iterator[Candidate]:
+    """Dropping Python 3.9 has overtaken dropping 3.8."""
+    seen = set()
+    for candidate in newest_first:
+        words = wording(candidate)
+        series = re.sub(r"(?: (?:and |v)?\d+)+", " N", words) if re.search(r"drop|support|minimum", words) else ""
+        if not series or series not in seen:
+            seen.add(series)
+            yield candidate

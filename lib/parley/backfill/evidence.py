@@ -44,7 +44,8 @@ def parse(text: str) -> Evidence | None:
 def quotes(source: str, quotation: str) -> bool:
     """Whether the words stand in the source, in their order. Wrapping, case and markup do not count."""
     words = _words(quotation)
-    return len(words) >= SHORTEST_QUOTATION and words in _words(source)
+    whole_word = "(?<![a-z])" if words[:1].isascii() else ""  # "unsafe to cache" does not say "safe to cache".
+    return len(words) >= SHORTEST_QUOTATION and bool(re.search(whole_word + re.escape(words), _words(source)))
 
 
 def _words(text: str) -> str:

@@ -31,6 +31,10 @@ MANIFESTS = {
 }
 
 
+# Each dependency as it is written, by a key that leaves out case and separators: a new spelling is no new dependency.
+Names = dict[str, str]
+
+
 def _log(root: Path, *args: str) -> list[list[str]]:
     """Each commit's id, date, message and what follows it, newest first."""
     printed = git.output(root, "log", "--no-merges", "--format=%x01%H%x02%as%x02%B%x02", *args, seconds=SECONDS)
@@ -48,6 +52,8 @@ def _recency(position: int, count: int) -> float:
 def in_messages(root: Path, folder: str) -> Iterator[Candidate]:
     paths = () if folder == "." else ("--", f":(literal){folder}")
     commits = _log(root, f"--max-count={MOST_COMMITS}", *paths)
+    if git.ask(root, "rev-parse", "--is-shallow-repository") == "true":
+        cli.warn("this clone is shallow; run `git fetch --unshallow` to have its whole history read")
     reverted: set[str] = set()
     for position, (commit, date, message, _) in enumerate(commits):
         if commit in reverted or not cues.may_be_one(message):
@@ -75,9 +81,9 @@ def _pattern_for(path: str) -> str:
     return next((line for names, line in MANIFESTS.items() if re.fullmatch(names, name)), "")
 
 
-def _named(path: str, lines: list[str]) -> set[str]:
+def _named(path: str, lines: list[str]) -> Names:
     pattern = re.compile(_pattern_for(path))
-    return {found[1].lower() for line in lines if (found := pattern.match(line))}
+    return {re.sub("[_.]", "-", found[1].lower()): found[1] for line in lines if (found := pattern.match(line))}
 
 
 def in_dependencies(root: Path, tracked: list[str]) -> Iterator[Candidate]:
@@ -85,14 +91,15 @@ def in_dependencies(root: Path, tracked: list[str]) -> Iterator[Candidate]:
     manifests = sorted(filter(_pattern_for, tracked), key=lambda path: path.count("/"))[:12]
     if not manifests:
         return
-    today = set()
+    today: Names = {}
     for path, content in git.committed(root, manifests).items():
         today |= _named(path, content[: files.SIZE_LIMIT].decode(errors="replace").splitlines())
     options = (f"--max-count={MOST_MANIFEST_COMMITS}", "--patch", "--unified=0", "--no-prefix", *QUIET_DIFF)
     commits = _log(root, *options, "--", *(f":(literal){path}" for path in manifests))
     for position, (commit, date, message, patch) in enumerate(commits):
         before, after = _dependencies_in(patch)
-        removed, added = sorted(before - after - today), sorted((after - before) & today)
+        removed = [before[key] for key in sorted(before) if key not in after and key not in today]
+        added = [after[key] for key in sorted(after) if key not in before and key in today]
         if removed and len(removed) + len(added) <= 12:
             change = f"Removed {', '.join(removed)}." + (f" Added {', '.join(added)}." if added else "")
             message = cues.TRAILER.sub("", message).strip()
@@ -100,10 +107,10 @@ def in_dependencies(root: Path, tracked: list[str]) -> Iterator[Candidate]:
             yield Candidate("dependencies", score, f"[{change}] {message}", commit, date)
 
 
-def _dependencies_in(patch: str) -> tuple[set[str], set[str]]:
+def _dependencies_in(patch: str) -> tuple[Names, Names]:
     """Those on the lines that a patch removes, and on the lines that it adds."""
-    before: set[str] = set()
-    after: set[str] = set()
+    before: Names = {}
+    after: Names = {}
     for section in patch.split("\ndiff --git ")[1:]:
         header, *lines = section.split("\n")
         path = header.rpartition(" ")[2]
