@@ -182,6 +182,7 @@ function inFolder(items, folder, isRanked) {
 }
 
 function hintFor(state, terms, shown) {
+  if (state.at && !byId(state.at)) return "This link's decision has been renamed or removed. Search for it by its words.";
   const missing = terms.filter((term) => term.isMissing && !term.isUnspaced).map((term) => `“${term.word}”`);
   if (shown.length && missing.length) return `No record has ${missing.join(" or ")}. These match the other words.`;
   if (shown.length && state.show === "rejected") return "Rejected decisions, and options that a decision turned down.";
