@@ -156,3 +156,74 @@ def test_fix_renumbers_the_younger_adr(box):
     box.run("check-decisions", "--fix")
     assert box.read("docs/adr/0003-use-tls.md").startswith("# 3. Use TLS 1.2\n")
     assert box.read("docs/adr/README.md") == "- [2. Use zip](0002-use-zip.md)\n- [ADR-0003](0003-use-tls.md)\n"
+
+
+@pytest.mark.parametrize(
+    ("flags", "row"),
+    [
+        (("--status", "retired"), "| D1: Keep files on disk | Keep files on disk (retired) |"),
+        (("--title", "Local files"), "| D1: Local files |"),
+    ],
+)
+@pytest.mark.parametrize("is_ours", [True, False])
+def test_a_row_that_one_branch_amended_is_not_kept_twice(team, flags, row, is_ours):
+    def amend():
+        team.run("amend-decision", f"{FOLDER}/decisions/D01-keep-files-on-disk.md", *flags)
+
+    def add():
+        decide(team, "Use Postgres")
+
+    merge(team, *((amend, add) if is_ours else (add, amend)))
+    team.run("check-decisions", "--fix")
+    outline = team.read(f"{FOLDER}/outline.md")
+    assert outline.count("| D1: ") == 1 and row in outline and "| D2: Use Postgres |" in outline
+
+
+def test_a_question_that_one_branch_moved_stays_moved_unless_the_other_wrote_on_it(team):
+    path = f"{FOLDER}/outline.md"
+    text, both = team.read(path), "- [ ] Q2: Which cache?\n- [ ] Q3: Which queue?\n"
+    merge(
+        team,
+        lambda: team.write(path, text.replace(both, f"{both}  - Kim says SQS\n").replace("database?", "store?")),
+        lambda: team.write(path, f"{text.replace(both, '')}\n## Deferred\n\n{both}"),
+    )
+    team.run("check-decisions", "--fix")
+    pending, _, later = team.read(path).partition("## Confirmed")
+    assert pending.endswith("## Pending\n\n- [ ] Q1: Which store?\n- [ ] Q3: Which queue?\n  - Kim says SQS\n\n")
+    assert later.endswith(both)
+
+
+def test_two_decisions_with_one_file_name_are_parted(team):
+    def choose(store):
+        team.run("record-decision", "Database", "--choice", store, "--discussion", "storage", "--item", "Q1")
+        team.write(f"{store}.md", f"See [why]({FOLDER}/decisions/D02-database.md).\n")
+
+    merge(team, lambda: choose("Postgres"), lambda: choose("MySQL"))
+    before = team.git("diff")
+    assert "as D03-database-2.md" in team.run("check-decisions", "--fix", "--dry-run", code=1).stdout
+    assert team.git("diff") == before
+    (message,) = contradictions(team, "--fix")
+    assert "Which database?" in message
+    for store, label, name in (("Postgres", "D2", "D02-database.md"), ("MySQL", "D3", "D03-database-2.md")):
+        assert team.read(f"{FOLDER}/decisions/{name}").endswith(f"## Decision\n\n{store}\n")
+        assert f"| {label}: Database | {store} | [{name[:3]}](./decisions/{name}) |" in team.read(
+            f"{FOLDER}/outline.md"
+        )
+        assert name in team.read(f"{store}.md")
+
+
+def test_one_decision_that_both_branches_added_is_not_parted(team):
+    merge(team, lambda: decide(team, "Use S3", "--by", "Kim"), lambda: decide(team, "Use S3", "--by", "Lee"))
+    assert "by hand" in team.run("check-decisions", "--fix", code=1).stdout
+    assert len(list(team.path(f"{FOLDER}/decisions").iterdir())) == 2
+
+
+def test_two_adrs_with_one_file_name_are_parted_with_their_line_ends(team):
+    def adr(number, store):
+        return f"# {number}. Database\r\n\r\n## Status\r\n\r\nAccepted\r\n\r\n## Decision\r\n\r\n{store}\r\n".encode()
+
+    path = "docs/adr/0001-database.md"
+    merge(team, lambda: team.write(path, adr(1, "Postgres")), lambda: team.write(path, adr(1, "MySQL")))
+    team.run("check-decisions", "--fix")
+    assert team.path(path).read_bytes() == adr(1, "Postgres")
+    assert team.path("docs/adr/0002-database-2.md").read_bytes() == adr(2, "MySQL")

@@ -107,3 +107,24 @@ def test_a_councils_decision_can_be_retired(box):
     after = {entry["key"]: entry for entry in box.json("find-decisions", "--source", "council")}
     assert (after[first["key"]]["status"], after[first["key"]]["applies_to"]) == ("deprecated", ["src/**"])
     assert [after[other["key"]] for other in others] == others
+
+
+@pytest.mark.parametrize(("name", "renamed"), [("0002-zip.md", "0002-use-tar.md"), ("ADR-002.md", "ADR-002.md")])
+def test_a_new_title_reaches_the_words_of_links_and_code_that_names_the_file_is_told(box, name, renamed):
+    box.write(f"docs/adr/{name}", "# 2. Zip\n\n## Status\n\nAccepted\n\n## Decision\n\nTar\n")
+    links = "[2. {0}]({1}), [{0}]({1}#decision), [why not Zip]({1}), [Zip](https://example.invalid)\n"
+    box.write("docs/adr/README.md", links.format("Zip", name))
+    box.write("pack.py", f"# See docs/adr/{name}\n")
+    box.commit()
+    said = box.run("amend-decision", f"docs/adr/{name}", "--title", "Use tar").stdout
+    assert box.read("docs/adr/README.md") == links.format("Use tar", renamed)
+    assert (f"pack.py still names {name}; change it to {renamed}" in said) == (name != renamed)
+    assert box.read("pack.py") == f"# See docs/adr/{name}\n"
+
+
+def test_a_reason_given_afterwards_is_kept_once(box):
+    path = record(box, "Outbox")
+    box.run("amend-decision", path, "--status", "retired")
+    for _ in range(2):
+        box.run("amend-decision", path, "--status", "retired", "--reason", "Mail is gone")
+    assert box.read(path).count("**Why Retired**: Mail is gone") == 1

@@ -60,3 +60,9 @@ def test_rules_that_the_code_breaks_and_dates_that_have_come(box, survey):
 
     shutil.rmtree(box.path(".git"))
     assert survey() == ({rule: [due]}, ["git could not list the files, so only revisit dates were checked"])
+
+
+def test_a_folder_of_code_is_not_called_fresh(box):
+    box.write("src/app.py", "import redis\n")
+    box.run("record-decision", "No Redis", "--choice", "None", "--applies-to", "src/**", "--forbid", "import redis")
+    assert "PATH names records, not code" in box.run("check-decisions", "--stale", "src").stdout

@@ -92,10 +92,10 @@ def amend(log: Log, key: str, wanted: Amendment) -> LoggedDecision:
     others = log.in_file(path)
     at = [entry.key for entry in others].index(key)
     old = others.pop(at)
-    if wanted.status == status_of(old) or (wanted.status == "accepted" and old.in_force):
-        wanted = wanted._replace(status=None)
-
     excerpt = _excerpt(log, old, others)
+    if wanted.status and (wanted.status == status_of(old) or (wanted.status == "accepted" and old.in_force)):
+        _give_reason(excerpt, wanted.status, wanted.reason)
+        wanted = wanted._replace(status=None)
     _rewrite(log.top, excerpt, old, wanted)
     log.edit(log.top / path, excerpt.whole_text)
     new = _read_back(log, old, others, at, wanted)
@@ -127,9 +127,7 @@ def _excerpt(log: Log, entry: LoggedDecision, others: list[LoggedDecision]) -> E
 def _rewrite(top: Path, excerpt: Excerpt, old: LoggedDecision, wanted: Amendment) -> None:
     if wanted.status:
         excerpt.set_status(_status_words(excerpt, old, wanted.status), wanted.status)
-        if wanted.reason:
-            word = markdown.key(decision.STATUS_WORDS[wanted.status]).capitalize()
-            excerpt.add_field(f"Why {word}", markdown.inline(wanted.reason))
+        _give_reason(excerpt, wanted.status, wanted.reason)
         settles = wanted.status == "accepted" or (wanted.status == "rejected" and not old.in_force)
         if settles and wanted.person and not old.decided_by:
             excerpt.add_term("decided_by", [wanted.person], "Decided By")
@@ -145,6 +143,12 @@ def _rewrite(top: Path, excerpt: Excerpt, old: LoggedDecision, wanted: Amendment
             amendments.set_title(excerpt, wanted.title)
         else:
             excerpt.set_title(old.title, wanted.title)
+
+
+def _give_reason(excerpt: Excerpt, status: str, reason: str) -> None:
+    label = f"Why {markdown.key(decision.STATUS_WORDS[status]).capitalize()}"
+    if reason and markdown.key(f"{label} {reason}") not in map(markdown.key, excerpt.lines):
+        excerpt.add_field(label, markdown.inline(reason))
 
 
 def _status_words(excerpt: Excerpt, entry: LoggedDecision, status: str) -> str:
@@ -234,6 +238,9 @@ def _supersede(log: Log, accepted: LoggedDecision) -> None:
 
 
 def _keep_name_in_step(log: Log, old: LoggedDecision, new: LoggedDecision) -> LoggedDecision:
+    titles = old.title, new.title
+    for page, text in renaming.mended_links(log.top, old.key, posixpath.basename(old.key), titles).items():
+        log.edit(page, text)
     if old.key != old.path:
         if new.key != old.key:
             for page, text in renaming.mended_links(log.top, old.key, posixpath.basename(new.key)).items():

@@ -1,4 +1,4 @@
-"""Joining what two branches wrote into one outline, or into the record that both replaced."""
+"""Joining what two branches wrote into one outline or one replaced record, and parting two decisions in one file."""
 
 from __future__ import annotations
 
@@ -6,12 +6,66 @@ import posixpath
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
-from parley import Refusal, files, markdown, places
-from parley.decisions import adr_folder
-from parley.decisions.entries import LoggedDecision
+from parley import Refusal, files, git, markdown, places
+from parley.decisions import adr_folder, lineage, renaming
+from parley.decisions.entries import LoggedDecision, Reading
 from parley.decisions.sources import Discovery
 from parley.formats import conflicts, outline, outline_edits
+
+ANCESTOR, OURS, THEIRS = 1, 2, 3  # Git's stages of a conflicted file.
+
+
+class Namesake(NamedTuple):
+    """A file that each branch added, with another decision in it."""
+
+    path: str
+    second_path: str  # For their decision. Renumbering then gives it a number of its own.
+    ours: str
+    theirs: str
+    second: Reading  # The second file as the log will read it, but dated last, so that ours keeps the number.
+
+
+def _stages(root: Path, path: str) -> dict[int, str]:
+    """Git holds these until the file is added."""
+    names = {f":{stage}:./{path}": stage for stage in (ANCESTOR, OURS, THEIRS)}
+    found = git.objects(root, list(names))
+    return {names[name]: content.decode(errors="replace") for name, content in found.items()}
+
+
+def namesakes(root: Path, readings: Sequence[Reading]) -> Iterator[Namesake]:
+    for reading in (each for each in readings if each.source in ("discuss", "adr")):
+        for entry in (each for each in reading.entries if each.key == each.path and lineage.numbering(each)):
+            text = _conflicted_text(root, entry.path)
+            if not text or set(_stages(root, entry.path)) != {OURS, THEIRS}:
+                continue
+            ours, theirs = conflicts.branches(text)
+            # After a squash, both branches have also added one and the same decision.
+            if _choice(ours) != _choice(theirs):
+                stem, suffix = posixpath.splitext(entry.path)
+                path = f"{stem}-2{suffix}"
+                second = reading._replace(entries=[entry._replace(key=path, path=path, date="9999")])
+                yield Namesake(entry.path, path, ours, theirs, second)
+
+
+def _choice(text: str) -> str:
+    section = markdown.section(text, "Decision", "Decision Outcome")
+    return markdown.key(section.body) if section else ""
+
+
+def part(root: Path, namesake: Namesake) -> None:
+    """Their decision gets a file of its own, and the links that came with their branch follow it."""
+    first, second = root / namesake.path, places.inside(root, namesake.second_path)
+    if not files.create(second, first.read_bytes()):  # A copy, so that it has the same line ends.
+        raise Refusal("it is in the way", "move it and try again", path=namesake.second_path)
+    files.edit(second, namesake.theirs)
+    files.edit(first, namesake.ours)
+    for page, mended in renaming.mended_links(root, namesake.path, posixpath.basename(namesake.second_path)).items():
+        name = places.relative(root, page)
+        our_lines = set(git.committed(root, [name]).get(name, b"").decode(errors="replace").splitlines())
+        pairs = zip(files.read_text(page).split("\n"), mended.split("\n"))
+        files.edit(page, "\n".join(old if old in our_lines else new for old, new in pairs))
 
 
 def joined_files(discovery: Discovery, entries: Sequence[LoggedDecision]) -> Iterator[tuple[str, str]]:
@@ -23,7 +77,7 @@ def joined_files(discovery: Discovery, entries: Sequence[LoggedDecision]) -> Ite
                 continue
             if posixpath.basename(path).lower() == "outline.md":
                 documents = [entry for entry in entries if entry.path.startswith(f"{record.path}/")]
-                joined = _joined_outline(text, documents)
+                joined = _joined_outline(text, _stages(discovery.project, path), documents)
             else:
                 joined = conflicts.with_both_successors(text)
             if joined != text:
@@ -39,9 +93,11 @@ def _conflicted_text(root: Path, path: str) -> str:
     return ""
 
 
-def _joined_outline(text: str, documents: list[LoggedDecision]) -> str:
+def _joined_outline(text: str, stages: dict[int, str], documents: list[LoggedDecision]) -> str:
     """Both sides, less a question that only one branch still had open. Its words are in the other's document."""
     joined = conflicts.with_both_sides(text)
+    if len(stages) == 3:
+        joined = conflicts.without_outdated(joined, stages[ANCESTOR], stages[OURS], stages[THEIRS])
     text = joined.text
     for item in reversed(outline.read(text).having("discussing", "pending", "deferred")):
         own_lines = text.split("\n")[item.start : item.end]

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 from urllib.parse import quote, unquote
 
-from parley import Refusal, files, markdown, places
+from parley import Refusal, files, git, markdown, places
 from parley.decisions import adr_folder, record_paths
 from parley.formats import markup
 
@@ -27,8 +27,19 @@ def rename(top: Path, old: Path, new: Path, edit: Callable[[Path, str], None] = 
     return [new if path == old else path for path in mended]
 
 
-def mended_links(top: Path, old_key: str, new_name: str) -> dict[Path, str]:
-    """The new text of each page that refers to a record, or to path#fragment, whose last part is to change."""
+def left_behind(top: Path, old: str, new: str) -> list[str]:
+    """A line for each source or settings file that names a renamed record. Only pages are rewritten."""
+    folder, name = posixpath.split(old)
+    printed = git.ask(top, "grep", "-lIzF", "--no-color", "-e", f"{posixpath.basename(folder)}/{name}".lstrip("/"))
+    others = (path for path in (printed or "").split("\0") if path and not markup.SUFFIX.search(path))
+    return [f"{path} still names {name}; change it to {posixpath.basename(new)}" for path in others]
+
+
+def mended_links(top: Path, old_key: str, new_name: str, titles: tuple[str, str] | None = None) -> dict[Path, str]:
+    """The new text of each page that refers to a record, or to path#fragment, whose last part is to change.
+
+    With its old and new title, the words of a link that quote the old one change too.
+    """
     # A record that git ignores is still linked from its outline.
     outline = posixpath.join(posixpath.dirname(posixpath.dirname(old_key)), "outline.md")
     listed = dict.fromkeys([*record_paths.every_file(top), outline])
@@ -44,7 +55,7 @@ def mended_links(top: Path, old_key: str, new_name: str) -> dict[Path, str]:
         except (Refusal, OSError):
             continue  # check-decisions reports what cannot be read.
         if any(spelling in text for spelling in spellings) and not adr_folder.is_in_other_repository(top, page):
-            changed = _mended(text, page, old_key, spellings, is_unique)
+            changed = _mended(text, page, old_key, spellings, is_unique, titles)
             if changed != text:
                 mended[path] = changed
     return mended
@@ -59,7 +70,9 @@ def _spellings(old: str, new: str) -> dict[str, str]:
     return pairs
 
 
-def _mended(text: str, page: str, old_key: str, spellings: dict[str, str], is_unique: bool) -> str:
+def _mended(
+    text: str, page: str, old_key: str, spellings: dict[str, str], is_unique: bool, titles: tuple[str, str] | None
+) -> str:
     names = "|".join(map(re.escape, sorted(spellings, key=len, reverse=True)))
     mention = re.compile(rf"{FOLDERS_BEFORE}(?P<name>{names})(?![\w-]|\.(?!html)\w)")
     folder = posixpath.dirname(old_key)
@@ -81,12 +94,21 @@ def _mended(text: str, page: str, old_key: str, spellings: dict[str, str], is_un
     def relinked(found: re.Match[str]) -> str:
         if found[1] is None:
             return mention.sub(renamed, found[0])
-        target = mention.sub(renamed, found[2])
-        if target == found[2]:
+        if not any(map(is_meant, mention.finditer(found[2]))):
             return found[0]
-        return f"[{_link_words(found[1], posixpath.basename(old_key), spellings)}]({target})"
+        words = _link_words(found[1], posixpath.basename(old_key), spellings)
+        return f"[{_retitled(words, *titles) if titles else words}]({mention.sub(renamed, found[2])})"
 
     return re.sub(rf"{markdown.LINK.pattern}|[^\[\n]+", relinked, text)
+
+
+def _retitled(words: str, old: str, new: str) -> str:
+    """Only words that are the title, after a label at most. Others are part of their writer's sentence."""
+    for spelling in (markdown.inline(old), old):
+        label = words.removesuffix(spelling)
+        if label != words and re.fullmatch(r"(?:[A-Za-z_-]* ?#?\d+\W+)?", label):
+            return label + markdown.inline(new).replace("]", "\\]").replace("|", "\\|")
+    return words
 
 
 def _link_words(words: str, old_name: str, spellings: dict[str, str]) -> str:

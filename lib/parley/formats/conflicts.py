@@ -45,6 +45,49 @@ def with_both_sides(text: str) -> Joined:
     return Joined("\n".join([*lines, text[done:]]), one_sided)
 
 
+def branches(text: str) -> tuple[str, str]:
+    """The whole text with our side of each conflict, and with theirs."""
+    return CONFLICT.sub(r"\g<ours>", text), CONFLICT.sub(r"\g<theirs>", text)
+
+
+def without_outdated(joined: Joined, ancestor: str, ours: str, theirs: str) -> Joined:
+    """Less the lines that one branch changed, moved or took out. The other has them only because it left them alone."""
+    taken_out = set(_placed(ancestor)) - (set(_placed(ours)) & set(_placed(theirs)))
+    lines, placed = joined.text.split("\n"), _placed(joined.text)
+    kept: list[int] = []
+    start = 0
+    while start < len(lines):
+        is_outdated = start in joined.one_sided and placed[start] in taken_out and _stands_alone(lines[start])
+        end = _end_of_notes(lines, start) if is_outdated else start + 1
+        # A note that the other branch added keeps the item that it is about.
+        if not is_outdated or not taken_out.issuperset(placed[start:end]):
+            kept += range(start, end)
+        start = end
+    one_sided = {index for index, was in enumerate(kept) if was in joined.one_sided}
+    return Joined("\n".join(lines[index] for index in kept), one_sided)
+
+
+def _placed(text: str) -> list[tuple[str, str]]:
+    """Each line, after the heading that it stands under."""
+    heading, found = "", []
+    for line in _without_notes(text.split("\n")):
+        heading = line.rstrip() if line.startswith("## ") else heading
+        found.append((heading, line.rstrip()))
+    return found
+
+
+def _stands_alone(line: str) -> bool:
+    """What the other branch added may need a heading, a table's head or a blank line."""
+    return bool(markdown.links(line)) if line.startswith("|") else bool(line.strip()) and not line.startswith("#")
+
+
+def _end_of_notes(lines: list[str], start: int) -> int:
+    def depth(line: str) -> int:
+        return len(line) - len(line.lstrip()) if line.strip() else 0
+
+    return next((at for at in range(start + 1, len(lines)) if depth(lines[at]) <= depth(lines[start])), len(lines))
+
+
 def with_both_successors(text: str) -> str:
     """A record that each branch superseded, naming both successors. Any other conflict stays, as it needs a person."""
 
