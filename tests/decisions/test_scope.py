@@ -112,3 +112,21 @@ def test_search_and_the_brief_for_lower_floors_use_the_scope(box, monkeypatch):
     assert "pigeons" not in brief
     assert len(brief.encode()) <= 3000
     assert scripts.governing(box.project, ["README.md"], "") == ""
+
+
+@pytest.mark.parametrize(
+    ("folder", "glob", "governed"),
+    [
+        (".", "./package.json", ["package.json"]),
+        (".", "package.json", ["package.json", "web/package.json"]),
+        ("web", "./package.json", ["web/package.json"]),
+        ("web", "../package.json", ["package.json"]),
+        ("web", ".", ["web/package.json", "web/page.js"]),
+    ],
+)
+def test_a_scope_that_starts_with_a_dot_starts_at_the_current_folder(box, folder, glob, governed):
+    paths = ["package.json", "web/package.json", "web/page.js"]
+    for path in paths:
+        box.write(path, "")
+    box.run("record-decision", "Pin it", "--choice", "Exact versions", "--applies-to", glob, cwd=box.path(folder))
+    assert [path for path in paths if box.json("deliver-decisions", "--file", path)["decisions"]] == governed

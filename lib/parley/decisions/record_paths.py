@@ -39,8 +39,13 @@ def from_top(top: Path, record: str, paths: Sequence[str]) -> tuple[str, ...]:
     """Those of a record's paths or globs that stay in the repository."""
     package = package_of(top, record) if paths else ""
     is_own = any(name in OWN_HOMES for name in record.split("/"))
-    found = (_placed(top, package, path.removeprefix("./"), is_own) for path in paths)
+    found = (anchored(_placed(top, package, path.removeprefix("./"), is_own), path) for path in paths)
     return tuple(dict.fromkeys(path for path in found if path and ".." not in path.split("/")))
+
+
+def anchored(tidied: str, as_written: str) -> str:
+    """`./a.json` must not become `a.json`, which matches at any depth."""
+    return f"./{tidied}" if tidied and "/" in as_written and "/" not in tidied and tidied[0] != "!" else tidied
 
 
 def _placed(top: Path, package: str, path: str, is_own: bool) -> str:

@@ -95,7 +95,7 @@ def _glob(given: str, project: Path) -> str:
     if not given or re.search(r"[\x00-\x1f\x7f]", given):
         raise Refusal(f"--applies-to {given!r} is no glob", "give one such as 'src/db/**'")
     first = given.partition("/")[0]
-    is_from_here = first == ".." or (os.path.lexists(first) and not os.path.lexists(project / first))
+    is_from_here = first in (".", "..") or (os.path.lexists(first) and not os.path.lexists(project / first))
     start = Path.cwd() if is_from_here and places.contains(project, Path.cwd()) else project
     glob = posixpath.relpath(start / given, project)
     if posixpath.isabs(given) and glob.startswith(".."):
@@ -104,7 +104,7 @@ def _glob(given: str, project: Path) -> str:
         raise Refusal(f"--applies-to {given} leaves the project", f"give a glob relative to {project}")
     if glob == ".":
         return "**"
-    return f"{glob}/" if given.endswith("/") else glob
+    return f"{glob}/" if given.endswith("/") else record_paths.anchored(glob, given)
 
 
 def remarks(top: Path, placed: Sequence[str]) -> list[str]:
