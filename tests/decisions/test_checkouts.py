@@ -37,7 +37,7 @@ def test_the_users_setting_adds_a_labelled_read_only_log(box, org):
 
     text = tls.read_text()
     box.run("amend-decision", tls, "--status", "retired", code=1)
-    box.run("record-decision", "Use SSH", "--choice", "SSH", "--supersedes", tls, code=None)
+    assert "read-only" in box.run("record-decision", "Use SSH", "--choice", "SSH", "--supersedes", tls, code=1).stderr
     box.run("export-adr", "--to", tls.parent, code=1)
     assert tls.read_text() == text
     assert len(list(tls.parent.iterdir())) == 3

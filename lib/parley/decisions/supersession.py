@@ -21,12 +21,16 @@ def at(project: Path, place: str, bases: Iterable[Path] = ()) -> LoggedDecision 
     top = places.repository(project)
     records = Discovery(top).records
     for base in (top, project, Path(), *bases):
-        name = os.path.relpath(os.path.realpath(base / place), top)
+        real = os.path.realpath(base / place)
+        name = os.path.relpath(real, top) if Path(real).is_relative_to(top) else real  # As for another checkout.
         holding = (record for record in records if name.startswith(record.path))
         entries = (entry for record in holding for entry in readers.read(top, record).entries)
         # An item that only an outline holds has no lasting name.
         lasting = (entry for entry in entries if not entry.only_in_outline)
         if found := [entry for entry in lasting if name in (entry.key, entry.place, entry.path)]:
+            if checkout := found[0].checkout:
+                problem = f"{place} belongs to the checkout '{checkout}', which is read-only here"
+                raise Refusal(problem, "supersede it in that repository, or only mention it")
             return found[0] if len(found) == 1 else None
     return None
 
@@ -42,9 +46,6 @@ def find(project: Path, discussion: Discussion, name: str) -> Path:
         if len(found) == 1:
             return found[0]
     elif entry := at(project, name, (discussion.folder, discussion.folder / "decisions")):
-        if entry.checkout:
-            problem = f"{name} belongs to the checkout '{entry.checkout}', which is read-only here"
-            raise Refusal(problem, "supersede it in that repository, or name it in --context")
         fragment = "" if entry.key == entry.path else f"#{entry.key.rpartition('#')[2]}"
         return places.repository(project) / f"{entry.path}{fragment}"
     raise Refusal(f"{name}, which this is to supersede, names no single decision", REMEDY)
