@@ -66,3 +66,24 @@ def test_a_folder_of_code_is_not_called_fresh(box):
     box.write("src/app.py", "import redis\n")
     box.run("record-decision", "No Redis", "--choice", "None", "--applies-to", "src/**", "--forbid", "import redis")
     assert "PATH names records, not code" in box.run("check-decisions", "--stale", "src").stdout
+
+
+def test_a_revisit_may_be_a_month_or_a_quarter_and_a_date_inside_a_condition_is_not_due(box):
+    due_on = {
+        "March 2020": "2020-03-01",
+        "in 2020-06": "2020-06-01",
+        "2020-Q3": "2020-07-01",
+        "Q2 2020": "2020-04-01",
+        "by March 5, 2020": "2020-03-05",
+        "when we pass 1,000 users, or on 2020-02-03": "2020-02-03",
+        "when the contract signed on 2020-03-01 ends": None,
+        "if the 2020-05 outage recurs": None,
+        "after the 2020 audit": None,
+        "March 2099": None,
+    }
+    paths = [decision(box, f"D{at:02}-x", f"X{at}", head=f"**Revisit**: {text}") for at, text in enumerate(due_on, 1)]
+    stale = {each["path"]: str(each) for each in box.json("check-decisions", "--stale", code=None)}
+    assert sorted(stale) == [path for path, day in zip(paths, due_on.values()) if day]
+    assert all(day in stale[path] for path, day in zip(paths, due_on.values()) if day)
+    told = box.hook("session-start", source="startup")["hookSpecificOutput"]["additionalContext"]
+    assert "X6" in told and "X7" not in told

@@ -12,9 +12,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from parley import Refusal, files, git, places
-from parley.decisions import diffs, rules, scope
+from parley.decisions import diffs, revisits, rules, scope
 from parley.decisions.entries import LoggedDecision
-from parley.formats import dates
 
 EXAMPLES = 3
 FILES_AT_ONCE = 500
@@ -45,8 +44,8 @@ def _examples(shown: list[str], count: int) -> str:
 
 
 def revisit_due(decision: LoggedDecision, today: str) -> str:
-    """The revisit date once it has come, or nothing. Only a person can judge a condition in words."""
-    day = dates.iso(decision.revisit)
+    """The revisit date once it has come, or nothing."""
+    day = revisits.day(decision.revisit)
     return day if day <= today else ""
 
 

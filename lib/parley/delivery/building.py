@@ -13,12 +13,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from parley import Refusal, files, places, settings
-from parley.decisions import index, prose, scope
+from parley.decisions import index, prose, revisits, scope
 from parley.decisions.entries import LoggedDecision
 from parley.decisions.sources import Discovery
 from parley.delivery import memory, relevance, store, watching
 from parley.delivery.store import Mention
-from parley.formats import dates
 from parley.hosts import hooklog
 
 SETTING = "delivery.enabled"
@@ -216,15 +215,13 @@ def _summary(database: sqlite3.Connection, log: list[LoggedDecision], stamps: di
     delivered = list(filter(_is_delivered, log))
     own = [each for each in log if not each.exported_from and not each.checkout]
     proposals = [mention(each, each.date) for each in own if each.status == "proposed"]
-    revisits = [
-        mention(each, day) for each in own if each.in_force and each.revisit and (day := dates.iso(each.revisit))
-    ]
+    dated = [mention(each, day) for each in own if each.in_force and (day := revisits.day(each.revisit))]
     return {
         "size": len(delivered),
         "with_rules": [numbers[each.key] for each in delivered if each.forbids],
         "proposal_count": len(proposals),
         "proposals": proposals[:MOST_MENTIONS],
-        "revisits": sorted(revisits, key=lambda each: each.date)[:MOST_MENTIONS],
+        "revisits": sorted(dated, key=lambda each: each.date)[:MOST_MENTIONS],
     }
 
 
