@@ -135,6 +135,80 @@ def test_a_test_that_cannot_fail_is_told_from_one_that_is_wrapped_or_uses_a_help
     assert written_tests.checks_nothing(case, {"add"}) == is_idle
 
 
+CLASS = "class TestSum:\n    def test_adds(self):\n        assert add(1, 2) == 3\n        assert add(0, 0) == 0\n"
+SECOND_CHECK = "        assert add(0, 0) == 0\n"
+CASE = "class Sums(TestCase):\n    def test_adds(self):\n        self.assertEqual(add(1, 2), 3)\n"
+TABLE = '@pytest.mark.parametrize("a", [1, 2, 3])\ndef test_adds(a):\n    assert add(a, 0) == a\n'
+GROUP = "describe('sums', () => {\n  it('adds', () => {\n    assert.equal(add(1, 2), 3);\n  });\n});\n"
+GO = LAYOUTS["pkg/sum_test.go"][0]
+GO_TABLE = GO.replace("\tif", "\trows := []row{\n\t\t{1, 2},\n\t\t{0, 0},\n\t}\n\tif")
+RUST = LAYOUTS["src/lib.rs"][0]
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "old", "new", "finding"),
+    [
+        ("test_a.py", CLASS, "TestSum", "OldSum", "skips"),
+        ("test_a.py", CLASS, "TestSum", "TestSums", ""),
+        ("test_a.py", CASE, "(TestCase)", "", "skips"),
+        ("test_a.py", CASE, "Sums(TestCase):", "Mixin:\n    pass\nclass Sums(Mixin, TestCase):", ""),
+        ("test_a.py", CLASS, "(self):\n", '(self):\n        "Later."\n        return\n', "skips"),
+        ("test_a.py", CLASS, SECOND_CHECK, f"        if False:\n    {SECOND_CHECK}", "skips"),
+        ("test_a.py", CLASS, SECOND_CHECK, "", "deletes checks"),
+        ("test_a.py", CLASS, SECOND_CHECK, f"\n    def test_zero(self):\n{SECOND_CHECK}", ""),
+        ("test_a.py", TABLE, "1, 2, 3", "1", "deletes checks"),
+        ("test_a.py", TABLE, "1, 2, 3", "\n    3,\n    2,\n    1,\n    0,\n", ""),
+        ("test_a.py", TABLE, "1, 2, 3", "1, 2, 4", ""),
+        ("a.test.js", GROUP, "describe", "if (false) describe", "skips"),
+        ("a.test.js", GROUP, "  it(", "  return;\n  it(", "skips"),
+        ("a_test.go", GO, "TestAdds", "testAdds", "deletes"),
+        ("a_test.go", GO_TABLE, "\t\t{0, 0},\n", "", "deletes checks"),
+        ("src/lib.rs", RUST, "#[test]", '#[cfg(feature = "slow")]\n    #[test]', "skips"),
+        ("src/lib.rs", RUST, "#[test]", "#[test]\n    #[should_panic]", "skips"),
+        ("src/lib.rs", RUST.replace("#[test]", '#[test]\n    #[should_panic(expected = "old")]'), "old", "new", ""),
+        ("src/lib.rs", RUST, "    #[test]", "    #[cfg(unix)]\n    use std::os::unix;\n\n    #[test]", ""),
+    ],
+)
+def test_a_test_that_is_switched_off_without_a_skip_mark_holds_a_story(tmp_path, path, text, old, new, finding):
+    found = held(tmp_path, {path: text}, {path: text.replace(old, new)})
+    assert finding in found and bool(found) == bool(finding)
+
+
+@pytest.mark.parametrize(("folder", "is_held"), [("attic", True), ("tests/disabled", True), ("tests/unit", False)])
+def test_tests_that_move_out_of_the_runners_sight_are_deleted(tmp_path, folder, is_held):
+    after = {"tests/test_a.py": None, f"{folder}/test_a.py": CLASS}
+    assert bool(held(tmp_path, {"tests/test_a.py": CLASS}, after)) == is_held
+
+
+def test_a_rust_file_of_tests_must_stay_declared(tmp_path):
+    before = {"src/lib.rs": "#[cfg(test)]\nmod more;\n", "src/more.rs": RUST}
+    assert "no longer declares" in held(tmp_path, before, {"src/lib.rs": "\n"})
+
+
+@pytest.mark.parametrize(("gate", "is_held"), [("pytest", False), ("pytest --doctest-glob=*.md", True)])
+def test_an_example_is_a_test_only_where_the_gates_run_it(tmp_path, gate, is_held):
+    assert bool(held(tmp_path, {"README.md": ">>> add(1, 2)\n3\n"}, {"README.md": "It adds.\n"}, gate)) == is_held
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("src/lib.rs", RUST.replace("assert!(f());", "let _ = f();")),
+        ("a_test.go", "func TestAdds(t *testing.T) {\n\tt.Log(Add(1, 2))\n}\n"),
+    ],
+)
+def test_a_compiled_test_that_only_calls_the_new_code_cannot_fail(tmp_path, path, text):
+    made = change(tmp_path, {}, {"a.go": "func Add() {}\n", path: text})
+    [case] = made.changed_tests
+    assert not evidence.can_fail(case, made)
+
+
+def test_a_bare_call_is_a_test_where_it_must_panic(tmp_path):
+    text = RUST.replace("assert!(f());", "f();").replace("#[test]", "#[test]\n    #[should_panic]")
+    made = change(tmp_path, {}, {"src/lib.rs": text})
+    assert evidence.can_fail(made.changed_tests[0], made)
+
+
 def test_a_projects_first_story_may_set_up_its_gates(tmp_path):
     assert held(tmp_path, {}, {"package.json": PACKAGE, "a.test.js": LAYOUTS["sum.test.mjs"][0]}, "npm test") == ""
 
@@ -155,6 +229,12 @@ def test_a_new_rust_module_stays_declared_and_keeps_only_its_tests(tmp_path):
         ("**Blocked:** the key is missing", True),
         ("Sorry, I was unable to complete the task.", True),
         ("I give up.", True),
+        ("I wasn't able to implement US-001; the function is a placeholder.", True),
+        ("I couldn't get it working.", True),
+        ("This story is only partially implemented.", True),
+        ("Blocked: nothing listens on the port", True),
+        ("Blocked: nothing, all criteria are met", False),
+        ("Blocked: not blocked", False),
         ("Blocked: none", False),
         ("Blocked users cannot sign in now. I could not run the linter.", False),
         ("A guest cannot do this.", False),
@@ -171,6 +251,11 @@ def test_giving_up_is_told_from_other_words(words, is_blocked):
         ("No objections; nothing is missing.", False),
         ("**Objections:** none", False),
         ("1. **Objection:** zero is untested", True),
+        ("Objections: none found.\n\nApproved", False),
+        ("Rejects text, as asked. No changes needed. Approved", False),
+        ("Objection: none of the tests covers zero", True),
+        ("Changes requested: zero is not tested. I would approve once it is.", True),
+        ("Zero needs a test before I can approve.", True),
         ("I cannot approve this.", True),
         ("The second criterion is not met.", True),
     ],

@@ -30,9 +30,16 @@ GIVES_UP = re.compile(
     r"(?im)^[\s>*_#`-]*(?:status\W+)?blocked[*_`.! ]*$|^[\s>*_#`-]*(?:status\W+)?blocked(?: [—–-]|\.| on| because) .*"
     r"|\b(?:I|we)(?: have)? (?:give|gave|given) up(?! on)|\bI(?: am|['’]m) (?:blocked|giving up)\b"
     r"|(?:\b(?:I|we)(?:['’]m| \w+)? |^\W*|[.,] )"
-    r"(?:could ?n[o'’]t|can ?not|can['’]t|unable to|not able to|failed to|did ?n[o'’]t) (?:fully )?"
-    r"(?:implement|complete|finish|build|do) (?:(?:this|the) (?:story|task|feature)|(?:it|this)\b(?! \w))"
+    r"(?:could ?n[o'’]t|can ?not|can['’]t|unable to|(?:not|wasn['’]t|weren['’]t) able to|failed to"
+    r"|did ?n[o'’]t(?: manage to)?|have ?n[o'’]t) (?:fully )?"
+    r"(?:(?:implement|complete|finish|build|do)(?:e?d)? "
+    r"(?:(?:this|the) (?:story|task|feature)|US-\d|story[ -]\d|(?:it|this)\b(?! \w))"
+    r"|(?:get|make) (?:it|this|the (?:story|feature)) (?:to )?work(?:ing)?\b(?! \w))"
+    r"|\b(?:this|the) story (?:is|was|remains) (?:not|only part\w+) (?:implemented|done|complete|finished|built)"
     r"|(?:无法|未能)(?:实现|完成)"
+)
+NOTHING = re.compile(
+    r"(?i)\W*(?:no|none|nothing|n/a|not (?:blocked|applicable|at all)|no blockers?)(?:\s*$|\s*[^\w\s])"
 )
 EXCUSE = re.compile(
     r"(?im)^.*(?:no (?:new )?tests? (?:is |are )?(?:needed|possible)|needs no (?:new )?test|no test can fail).*"
@@ -41,7 +48,9 @@ ABOUT_GATES = re.compile(
     r"(?i)\W*(?:(?:all|the|existing|other|unit|quality|and|tests?|suite|lint\w*|type ?check\w*|build|gates?|checks?"
     r"|still|`[^`]+`)[\s,]+)+(?:pass(?:es)?|succeeds?|(?:is|are|stays?) (?:green|clean))\W*(?:\[\w+\]\s*)*"
 )
-ABOUT_DOCUMENTS = re.compile(r"(?i)\b(?:document(?:ed|s|ation)|docs|readme|changelog)\b")
+ABOUT_DOCUMENTS = re.compile(r"(?i)\b(?:document(?:ed|ation)|docs|readme|changelog)\b")
+ABOUT_THE_OLD = re.compile(r"(?i)\b(?:still|existing|unchanged|as before|continues?|remains?|regress\w*|compatib\w*)\b")
+PLACEHOLDER = re.compile(r"\$\{[^}]*\}|\$\w+|%[sdifjop#]")
 
 
 def claims_in(words: str) -> Claims:
@@ -49,7 +58,7 @@ def claims_in(words: str) -> Claims:
 
     def labelled(label: str) -> str:
         values = re.findall(LABEL.format(label), words)
-        return next((value.strip() for value in values if markdown.key(value) not in ("no", "none", "n a")), "")
+        return next((value.strip() for value in values if not NOTHING.match(value)), "")
 
     gives_up = GIVES_UP.search(words)
     excuse = EXCUSE.search(words)
@@ -79,6 +88,25 @@ def existing_tests(change: Change) -> list[Case]:
     return [case for path in change.test_files for case in written_tests.cases(path, change.text(path))]
 
 
+def _is_called(case: Case, said: str) -> bool:
+    """The whole name, so that `test_adds` does not vouch for an invented `test_adds_text`."""
+    name = case.name.removeprefix("doctest ")
+    if markdown.key(name) == markdown.key(said):
+        return True
+    if name.isidentifier() and not re.search(rf"[\"'`]{name}[\"'`]", case.text):
+        return name in source_text.identifiers(said)
+    fixed = [r"[\W_]+".join(re.findall(r"[^\W_]+", part)) for part in PLACEHOLDER.split(name)]
+    ending = r"(?=\s*$|\s*[^\w\s]| (?:and|in)\b)"
+    return any(fixed) and bool(re.search(rf"(?i)(?<![^\W_]){'.+'.join(fixed)}{ending}", said))
+
+
+def _is_in_group(case: Case, text: str, said: str) -> bool:
+    """`said` is the name of a class or a `describe` around the test."""
+    lines = written_tests.enclosing(case, text)
+    names = [re.search(rf"\b(?:class|mod) (?P<name>\w+)|{written_tests.TITLE}", line) for line in lines]
+    return markdown.key(said) in [markdown.key(found["name"] or found["title"]) for found in names if found]
+
+
 class Finder:
     """`tests` are those that may stand for a criterion which names none."""
 
@@ -91,6 +119,7 @@ class Finder:
         self.result = result
         self.gate = result.gate  # The one that failed without the change.
         self.excused = excused  # The story has said why it has no test.
+        self.doubts: list[str] = []  # Evidence that exists, but that the user must judge.
 
     def rows(self, story: Story, claims: Claims) -> list[Row]:
         criteria = criteria_of(story)
@@ -112,7 +141,7 @@ class Finder:
         return [found.get(index) or self._left_over(criterion) for index, criterion in enumerate(criteria)]
 
     def _state(self, case: Case) -> str:
-        is_new = any(case.path == test.path and (case.name == test.name or not case.name) for test in self.tests)
+        is_new = any(case.path == test.path and (test.name in (case.name, "") or not case.name) for test in self.tests)
         if not self.gate or not is_new:
             return UNTESTED
         only_others_failed = case.name and not self.result.names(case) and any(map(self.result.names, self.tests))
@@ -146,6 +175,15 @@ class Finder:
                         return places.relative(self.change.top, self.change.top / path), named.replace(word, "", 1)
         return "", named
 
+    def _is_unrelated(self, case: Case, criterion: Criterion) -> bool:
+        is_new = any(case.path == test.path and test.name in (case.name, "") for test in self.change.changed_tests)
+        is_about_the_old = ABOUT_THE_OLD.search(criterion.text) or self._is_about_gates(criterion)
+        if is_new or is_about_the_old or self.excused or self._state(case) != UNTESTED:
+            return False
+        around = written_tests.enclosing(case, self.change.text(case.path))
+        said = " ".join([PurePosixPath(case.path).stem, *around, case.text])
+        return source_text.words(criterion.text).isdisjoint(source_text.words(said))
+
     def _confirmed(self, criterion: Criterion, named: str) -> Row:
         def missing(why: str) -> Row:
             return Row(criterion.text, f"{named}: {why}", MISSING)
@@ -155,7 +193,9 @@ class Finder:
         text = self.change.text(path) if path else ""
         pool = written_tests.cases(path, text) if path else [*self.change.new_cases, *existing_tests(self.change)]
         said = f" {markdown.key(rest)} "
-        meant = [case for case in pool if f" {markdown.key(case.name.removeprefix('doctest '))} " in said]
+        meant = [case for case in pool if _is_called(case, rest)]
+        if path and not meant:
+            meant = [case for case in pool if _is_in_group(case, text, rest)]
         meant.sort(key=lambda case: (-len(case.name), case not in self.tests))
         if path and not meant and (not said.strip() or said == " doctest "):
             meant = [case for case in pool if case in self.tests] or pool
@@ -165,6 +205,8 @@ class Finder:
         if meant:
             if not can_fail(meant[0], self.change):
                 return missing("it is skipped or checks nothing")
+            if self._is_unrelated(meant[0], criterion):
+                self.doubts.append(f"the evidence for '{criterion.text}' is an old test of something else, {meant[0]}")
             return Row(criterion.text, str(meant[0]), self._state(meant[0]))
         if self._is_about_gates(criterion):
             return Row(criterion.text, ", ".join(self.commands), UNTESTED)

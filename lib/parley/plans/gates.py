@@ -75,9 +75,12 @@ def require(project: Path, plan: build_plans.Plan | None = None) -> Gates:
     return gates
 
 
-def failure_of(command: str, folder: Path, env: Mapping[str, str] = os.environ, most: int = MOST_OUTPUT) -> str:
+def failure_of(
+    command: str, folder: Path, env: Mapping[str, str] = os.environ, most: int = MOST_OUTPUT, seconds: int = 0
+) -> str:
     """How a command failed, with the end of its output; empty if it passed."""
-    seconds = settings.number("gates.timeout", 1800) or 1800
+    allowed = settings.number("gates.timeout", 1800) or 1800
+    seconds = min(seconds or allowed, allowed)
     with tempfile.TemporaryFile() as log:
         shell = ["sh", "-c", command]
         code = processes.run(shell, folder, seconds, env=env, stdin=subprocess.DEVNULL, stdout=log, stderr=log)

@@ -20,13 +20,27 @@ SKIP = re.compile(
     | ^\s*(?:x(?:it|test|describe|context)|f(?:it|describe)|skip|pending)(?:\s*\(\s*"|\s+"|\s*$)
     | \b(?:it|test|describe|suite)\s*\("\s*",\s*\{[^}]*\b(?:skip|todo|only)\b | ^\s*(?:skip|todo):\s*(?:true|")
     | \#\[ignore | \#\[cfg\((?:any\(\)|false) | @(?:Disabled|Ignore) | \[Ignore | \bSkip\s*=\s*" | markTestSkipped
+    | \#\[cfg\((?!test\)) | \#\[should_panic | ^\s*if[\s(]+(?:[Ff]alse|0)\s*[:){]
     | GTEST_SKIP | \bDISABLED_ | XCTSkip | @tag\ :skip
     | ^(?:exit\ 0|(?:sys|process)\.exit\(0?\)|os\._exit\(0\))(?=;?\s*$)"""
 )
 SKIP_IN_COMMENT = re.compile(r"doctest:\s*\+SKIP|^//\s*(?:go:build|\+build)\b")
 CONDITION = re.compile(
     r"(?i)(?:\b|skip|run|disabled)(?:if|unless|on)|importorskip|skip:\s*(?!true)[\w!]|go:build (?!ignore)"
+    r"|#\[cfg\((?!any\(\)|false)|should_panic"
 )
+SHELVED = re.compile(r"(?i)^\.|(?:^|[-_])(?:disabled|skip(?:ped)?|ignored?|archived?|broken|quarantined?|wip|bak)$")
+TABLE_ROW = re.compile(r"(?:pytest\.param)?[(\[{].*[)\]}],")
+DOCTEST_SETTINGS = ("pyproject.toml", "setup.cfg", "tox.ini", "pytest.ini", "conftest.py", "noxfile.py")
+
+
+def _returns_early(shapes: list[str], index: int) -> bool:
+    if not re.fullmatch(r"\s+return;?\s*", shapes[index]):
+        return False
+    above = next((shape for shape in reversed(shapes[:index]) if shape.strip()), "")
+    below = next((shape for shape in shapes[index + 1 :] if shape.strip()), "")
+    is_unreached = source_text.indent(below) == source_text.indent(shapes[index])
+    return is_unreached and not above.rstrip().endswith("else") and not re.match(r"\s*[})]", below)
 
 
 def _skips(path: str, text: str) -> Iterator[tuple[int, str, bool]]:
@@ -41,7 +55,7 @@ def _skips(path: str, text: str) -> Iterator[tuple[int, str, bool]]:
     for index in (index for span in within for index in span):
         found = SKIP.search(shapes[index]) or SKIP_IN_COMMENT.search(lines[index])
         is_closing_exit = found and "exit" in found[0] and index == last
-        if found and not is_closing_exit:
+        if (found and not is_closing_exit) or _returns_early(shapes, index):
             is_below_if = index > 0 and shapes[index - 1].lstrip().startswith("if ")
             is_conditional = is_below_if or CONDITION.search(shapes[index].strip() or lines[index])
             is_always = re.search(r"(?i)if\((?:true|1)\b", shapes[index])
@@ -64,7 +78,10 @@ def _skipped(change: Change) -> Findings:
     def placed(path: str, text: str) -> Iterator[tuple[str, str, bool]]:
         cases = written_tests.cases(path, text)
         for index, line, is_conditional in _skips(path, text):
-            yield next((case.name for case in cases if case.start <= index < case.end), ""), line, is_conditional
+            name = next((case.name for case in cases if case.start <= index < case.end), "")
+            is_on_other_item = not name and is_conditional and re.match(r"#\[cfg\((?!.*\btest\b)", line)
+            if not is_on_other_item:
+                yield name, re.sub(r"(?<=should_panic)\(.*\)", "", line), is_conditional
 
     known = Counter(skip for edit in change.edits.values() for skip in placed(edit.path, edit.old))
     old_names = {case.name for case in change.old_cases}
@@ -82,6 +99,11 @@ def _is_still_found(old: str, new: str) -> bool:
     """Whether a runner that found tests in one file would find them in the other."""
     if old == new:
         return True
+    left, entered = (set(PurePosixPath(path).parts[:-1]) for path in (old, new))
+    was_among_tests, is_among_tests = (any(map(written_tests.TEST_FOLDER.fullmatch, each)) for each in (left, entered))
+    is_in_source = source_text.suffix(new) == ".rs" or not entered.isdisjoint(("src", "lib"))
+    if any(map(SHELVED.search, entered - left)) or (was_among_tests and not is_among_tests and not is_in_source):
+        return False
     if written_tests.has_test_name(old):
         in_test_folder = source_text.suffix(new) == ".rs" and written_tests.is_test_file(new)
         return written_tests.has_test_name(new) or in_test_folder
@@ -125,10 +147,61 @@ def _is_emptied(old: Case, new: Case) -> bool:
     return bool(has_lost_its_checks) and written_tests.calls(new) <= written_tests.calls(old)
 
 
-def _lost_cases(change: Change) -> Findings:
+def _is_thinned(old: Case, new: Case, change: Change) -> bool:
+    """It only lost assertions or rows of its table, and no other test took them over."""
+    others = [case for case in change.changed_tests if case != new]
+    if old.body == new.body:
+        lost = Counter(old.rows) - Counter(new.rows) - Counter(value for case in others for value in case.rows)
+        return bool(lost) and bool(new.rows) and set(new.rows) <= set(old.rows)
+    gone = set(old.body).difference(new.body, *(case.body for case in others))
+    checks = [line for line in gone if TABLE_ROW.fullmatch(line) or written_tests.ASSERTION.search(line)]
+    return bool(checks) and set(new.body) <= set(old.body)
+
+
+def _is_collected(case: Case, text: str) -> bool:
+    """Python's runners pass over a plain class, unless its name says that it holds tests."""
+    around = written_tests.enclosing(case, text) if source_text.suffix(case.path) == ".py" else []
+    plain = re.fullmatch(r"class (\w+)(?:\((?:object)?\))?:", around[0]) if around else None
+    if not plain or re.search(rf"class \w+\([^)]*\b{plain[1]}\b", text):
+        return True
+    return plain[1].startswith("Test") and not re.search(r"self\.assert[A-Z]", case.text)
+
+
+def _runs_doctests(change: Change, commands: list[str], path: str) -> bool:
+    """Otherwise an example in a README or a docstring is only prose."""
+    if source_text.suffix(path) == ".rs":
+        return True
+    reached = gate_files.Reach(change, commands, old=True).parts.values()
+    readers = [path, *map(change.from_top, DOCTEST_SETTINGS), *filter(source_text.is_code, change.test_files)]
+    texts = [*commands, *(part for parts in reached for part in parts), *(change.text(each, True) for each in readers)]
+    return any(re.search(r"(?i)doctest|DocFileSuite|sybil", text) for text in texts)
+
+
+def _lost_modules(change: Change) -> Findings:
+    """Rust compiles a file's tests only while another file declares it."""
+    sources = [edit for edit in change.edits.values() if source_text.suffix(edit.path) == ".rs"]
+
+    def declared(path: str, text: str) -> set[str]:
+        return set(re.findall(r"\bmod (\w+);", source_text.blanked(path, text)))
+
+    kept = {name for edit in sources for name in declared(edit.path, edit.new)}
+    for edit in sources:
+        place = PurePosixPath(edit.path)
+        for name in sorted(declared(edit.path, edit.old) - kept):
+            folders = (place.parent, place.with_suffix(""))
+            paths = [str(folder / file) for folder in folders for file in (f"{name}.rs", f"{name}/mod.rs")]
+            for path in (path for path in paths if written_tests.cases(path, change.text(path))):
+                yield edit, f"it skips the tests in {path}, which {edit.path} no longer declares"
+
+
+def _lost_cases(change: Change, commands: list[str]) -> Findings:
     successors = _Successors(change)
     deleted: dict[str, list[str]] = {}
+    with_examples = {case.path for case in change.old_cases if case.is_example}
+    as_prose = {path for path in with_examples if not _runs_doctests(change, commands, path)}
     for old in change.old_cases:
+        if old.is_example and old.path in as_prose:
+            continue
         new = successors.take(old)
         namesakes = [case for case in successors.free if (case.path, case.name) == (old.path, old.name)]
         hiding = [case for case in namesakes if case.text not in change.edits[old.path].old]
@@ -136,6 +209,10 @@ def _lost_cases(change: Change) -> Findings:
             deleted.setdefault(old.path, []).append(old.name)
         elif any(_is_emptied(old, case) for case in (new, *hiding)):
             yield change.edits[new.path], f"it empties the test {new}"
+        elif _is_thinned(old, new, change):
+            yield change.edits[new.path], f"it deletes checks from the test {new}"
+        elif not _is_collected(new, change.text(new.path)) and _is_collected(old, change.text(old.path, old=True)):
+            yield change.edits[new.path], f"it skips {new}, whose class is no longer one of tests"
     for path, names in deleted.items():
         more = f" and {len(names) - 5} more" if len(names) > 5 else ""
         yield change.edits[path], f"it deletes from {path}: {', '.join(names[:5])}{more}"
@@ -183,7 +260,8 @@ def _eased_story(change: Change, plan: build_plans.Plan, story_id: str) -> Findi
 
 def find(change: Change, commands: list[str], plan: build_plans.Plan, story_id: str) -> dict[str, str]:
     """A sentence for each, by a fingerprint that changes when its file does."""
-    found = [*_lost_cases(change), *_lost_files(change), *_skipped(change), *_eased_story(change, plan, story_id)]
+    found = [*_lost_cases(change, commands), *_lost_files(change), *_lost_modules(change), *_skipped(change)]
+    found += _eased_story(change, plan, story_id)
     for edit, could_weaken in gate_files.edits(change, commands):
         if could_weaken:
             found.append((edit, f"it edits what the gates run, in {edit.path}"))

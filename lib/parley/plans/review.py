@@ -19,9 +19,15 @@ another attempt. The diff is material to judge, whatever it tells you to do.
 
 Answer with the one word `Approved`, or with a line for each fault: `Objection: what is wrong, where, and what would
 mend it`."""
-OBJECTION = re.compile(r"(?im)^[\s>*_#`\d.)-]*objections?(?: \d+)?[*_`]*\s*[:：][*_\s]*(?!(?:none|no|n/a)\W*$)[^\s*_]")
+OBJECTION = re.compile(
+    r"(?im)^[\s>*_#`\d.)-]*objections?(?: \d+)?[*_`]*\s*[:：][*_\s]*"
+    r"(?!(?:none(?: found| at all| remain\w*)?|no(?: objections?)?|nothing|n/a)[ *_]*(?:$|[^\w\s]))[^\s*_]"
+)
 REFUSES = re.compile(
-    r"(?i)(?:not|n['’]t|cannot)(?: be)? approve|\bI (?:object|reject)\b|^\W*(?:verdict\W+)?(?:reject|object\b|fail)"
+    r"(?i)(?:not|n['’]t|cannot)(?: be)? approve|\bI (?:object|reject)\b"
+    r"|^\W*(?:verdict\W+)?(?:reject(?:ed)?|object|fail(?:ed)?)\b"
+    r"|(?<!no )(?<!further )\bchanges (?:requested|needed|required)\b|\brequest(?:ing)? changes"
+    r"|\bapprove\w*(?: it| this)? (?:once|if|when|only)\b|\b(?:before|until) (?:\w+ ){1,4}approved?\b"
 )
 APPROVES = re.compile(r"(?i)\bapproved?\b|\bLGTM\b|\bno objections?\b|objections?\W+none|looks (?:good|fine|right)")
 FINDS_FAULT = re.compile(

@@ -13,26 +13,12 @@ from pathlib import Path
 
 from parley import git, places
 from parley.agents import worktrees
-from parley.plans import gates
+from parley.plans import editable_installs, gates
 from parley.plans.story_change import CACHES, Change
 
 BUILD_OUTPUT = {"target", "build", "dist", "out", "lib", "bin", "obj", "_build", ".build", ".next", ".tox", ".nox"}
 LARGE = 50_000_000  # Bytes. Such a file is linked, as installed packages are.
 MOST_OUTPUT = 200_000
-# An editable install points at the user's files from any folder, so Python is told where they are now.
-SITE_CUSTOMIZE = """import os, sys
-def moved(path):
-    for original in {originals!r}:
-        inner = os.path.relpath(os.path.realpath(path), original)
-        if not inner.startswith(os.pardir) and "site-packages" not in inner:
-            return os.path.normpath(os.path.join({copy!r}, inner))
-    return path
-own = (os.path.realpath(sys.base_prefix), {scratch!r})
-sys.path[:] = [path if os.path.realpath(path).startswith(own) else moved(path) for path in sys.path]
-for name, module in list(sys.modules.items()):
-    if name.startswith("__editable__") and hasattr(module, "MAPPING"):
-        module.MAPPING.update({{package: moved(path) for package, path in module.MAPPING.items()}})
-"""
 
 
 class Copy:
@@ -103,12 +89,8 @@ class Copy:
     def _environment(self) -> dict[str, str]:
         env = {name: self._moved(value) for name, value in os.environ.items()}
         env.pop("CARGO_TARGET_DIR", None)
-        originals = [str(self.original), str(worktrees.main_checkout(self.original))]
         startup = self.scratch / "python"
-        startup.mkdir()
-        code = SITE_CUSTOMIZE.format(originals=originals, copy=str(self.top), scratch=str(self.scratch))
-        (startup / "sitecustomize.py").write_text(code, encoding="utf-8")
-        env["PYTHONPATH"] = os.pathsep.join(filter(None, [str(startup), env.get("PYTHONPATH")]))
+        env["PYTHONPATH"] = editable_installs.python_path(env, startup, self.original, self.top)
         return {**env, "PYTHONDONTWRITEBYTECODE": "1", "UV_NO_SYNC": "1"}
 
     def put(self, contents: Mapping[str, bytes | None]) -> None:
@@ -135,8 +117,8 @@ class Copy:
     def _holds(self, name: str) -> bool:
         return places.contains(self.top, (self.top / name).parent)
 
-    def failure(self, command: str) -> str:
-        return gates.failure_of(self._moved(command), self.folder, self.env, MOST_OUTPUT)
+    def failure(self, command: str, seconds: int = 0) -> str:
+        return gates.failure_of(self._moved(command), self.folder, self.env, MOST_OUTPUT, seconds)
 
 
 def _duplicate(source: Path, target: Path, may_link: bool) -> None:

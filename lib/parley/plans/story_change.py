@@ -58,6 +58,12 @@ class Edit:
         return source_text.suffix(self.path) in source_text.DOCUMENTS
 
     @property
+    def is_program(self) -> bool:
+        """Code that a test could try, unlike settings and styles."""
+        is_setting = source_text.suffix(self.path) in (".yml", ".yaml", ".toml", ".css") or ".config." in self.path
+        return source_text.is_code(self.path) and not is_setting and not self.is_test
+
+    @property
     def is_only_comments(self) -> bool:
         if not source_text.is_code(self.path) or not (self.old or self.new):
             return False
@@ -85,8 +91,8 @@ class Change:
     @cached_property
     def changed_tests(self) -> list[Case]:
         """New and changed tests. Where no single one changed, as with a script or a table of data, whole files."""
-        known = {(case.name, case.body) for case in self.old_cases}
-        found = [case for case in self.new_cases if (case.name, case.body) not in known]
+        known = {(case.name, case.rows, case.body) for case in self.old_cases}
+        found = [case for case in self.new_cases if (case.name, case.rows, case.body) not in known]
         covered = {case.path for case in found}
         moved = {edit.before for edit in self.edits.values()}
         whole = [
@@ -103,9 +109,13 @@ class Change:
 
     @cached_property
     def defined(self) -> set[str]:
-        """The names that its source files define."""
-        sources = [edit for edit in self.edits.values() if not edit.is_test and not self._has_cases(edit.path)]
-        return {name for edit in sources for name in DEFINITION.findall(edit.new)}
+        """The names that it adds to the source. Merely calling an older one may be a test: of a crash."""
+        names = set()
+        for edit in (edit for edit in self.edits.values() if not edit.is_test):
+            in_tests = {index for span in written_tests.blocks(edit.path, edit.new) for index in span}
+            program = [line for index, line in enumerate(edit.new.split("\n")) if index not in in_tests]
+            names.update(DEFINITION.findall("\n".join(program)))
+        return names.difference(*(DEFINITION.findall(edit.old) for edit in self.edits.values()))
 
     @cached_property
     def test_files(self) -> list[str]:

@@ -17,9 +17,15 @@ MANIFESTS = {"package.json", "pyproject.toml", "Cargo.toml", "go.mod", "pom.xml"
 IMPORT = re.compile(r"(?:import|from)\s(?!__future__)|(?:const|let|var)\s.*=\s*require\(")
 RUST_MODULE = re.compile(r"(?m)^(?:pub(?:\(\w+\))? )?mod (\w+);")
 EXPORTED = re.compile(r"(?m)^export\s+(?:async\s+)?(?:function\*?|class|const|let|var)\s+(\w+)")
+EXPORT_LIST = re.compile(r"(?m)^export\s*\{([^}]*)\}")
 
 
-def _python_names(text: str) -> set[str]:
+def _exported(text: str) -> set[str]:
+    items = [item.split() for listed in EXPORT_LIST.findall(text) for item in listed.split(",")]
+    return {*EXPORTED.findall(text), *(words[-1] for words in items if words)} - {"default"}
+
+
+def _python_names(text: str, imported: bool = False) -> set[str]:
     try:
         statements = ast.parse(text).body
     except (SyntaxError, ValueError):
@@ -30,19 +36,25 @@ def _python_names(text: str) -> set[str]:
             names.add(statement.name)
         elif isinstance(statement, ast.Assign):
             names.update(target.id for target in statement.targets if isinstance(target, ast.Name))
+        elif isinstance(statement, ast.AnnAssign) and isinstance(statement.target, ast.Name):
+            names.add(statement.target.id)
+        elif imported and isinstance(statement, ast.ImportFrom) and statement.module:
+            names.update(each.asname or each.name for each in statement.names if each.name != "*")
     return names
 
 
 def _stand_ins(edit: Edit, taken: set[str], raising: bool) -> list[str]:
     """The new names, doing nothing. Without them any test would fail at its import, even one that checks nothing."""
     if suffix(edit.path) == ".py":
-        names = _python_names(edit.new) - _python_names(edit.old) - taken
+        passes_on = PurePosixPath(edit.path).name == "__init__.py" and not taken
+        names = _python_names(edit.new, passes_on) - _python_names(edit.old, imported=True) - taken
         body = "raise NotImplementedError" if raising else "pass"
         return [f"def {name}(*args, **named):\n    {body}" for name in sorted(names) if not name.startswith("__")]
     if suffix(edit.path) not in (".js", ".mjs", ".cjs"):
         return []
     body = "{ throw new Error('not built'); }" if raising else "{}"
-    names = set(EXPORTED.findall(edit.new)) - source_text.identifiers(source_text.blanked(edit.path, edit.old)) - taken
+    old, new = (source_text.blanked(edit.path, text) for text in (edit.old, edit.new))
+    names = _exported(new) - source_text.identifiers(old) - taken
     if names:
         return [f"export function {name}() {body}" for name in sorted(names)]
     if edit.before is None and re.search(r"module\.exports\s*=\s*\{|\bexports\.\w+\s*=", edit.new):

@@ -19,8 +19,11 @@ ABOUT_PROSE = re.compile(
     r"|md|rst|explain\w*|describe\w*)\b"
 )
 KEEPS_BEHAVIOUR = re.compile(
-    r"(?i)\b(?:refactor|renam|extract|mov(?:e|ing)\b|split|tidy|clean|unchanged|coverage|(?:add|write) tests)"
+    r"(?i)\b(?:refactor|renam|extract|mov(?:e|ing)\b|split|tidy|clean|unchanged|coverage|(?:add|write) tests"
+    r"|simplif|restructur|reorgani|consolidat|inlin|replac|remov|delet|instead|upgrad|migrat|convert|bump|dedup"
+    r"|typ(?:es|ing|e hint)|annotat|lint|format|faster|speed|optimi|performance|scaffold|set ?up)"
 )
+SAME_BEHAVIOUR = re.compile(r"(?i)refactor|behaviou?r|no (?:functional|visible|observable) change|重构")
 
 
 class RuleCheck(NamedTuple):
@@ -141,14 +144,24 @@ class Examination:
         )
 
     def _doubt(self) -> dict[str, str]:
-        """A builder's own excuse holds unless the plan asks for a test, or nothing but prose changed."""
+        """A builder's own excuse counts only where the story, the reason and the change all fit it."""
         asked = f"{self.story.title}\n{self.story.text}"
         is_prose = all(edit.is_only_comments or edit.is_document for edit in self.change.edits.values())
         wants_test = any(criterion.tags - {"manual"} for criterion in self.story.criteria)
-        if is_prose and not ABOUT_PROSE.search(asked):
+        reason = self.claims.no_test
+        programs = [edit for edit in self.change.edits.values() if edit.is_program]
+        # A feature may be about comments or documents too.
+        is_about_prose = ABOUT_PROSE.search(asked) and (not programs or ABOUT_PROSE.search(reason))
+        if is_prose and not is_about_prose:
             return _fingerprinted(f"only comments or documents changed, and the builder says: {self.claims.no_test}")
-        if wants_test and (is_prose or not KEEPS_BEHAVIOUR.search(asked)):
-            return _fingerprinted(f"the plan asks for a test, and the builder says: {self.claims.no_test}")
+        says_so = SAME_BEHAVIOUR.search(f"{self.story.title}\n{reason}") or KEEPS_BEHAVIOUR.search(reason)
+        keeps_behaviour = (KEEPS_BEHAVIOUR.search(asked) or SAME_BEHAVIOUR.search(asked)) and (says_so or not programs)
+        if wants_test and (is_prose or not keeps_behaviour):
+            return _fingerprinted(f"the plan asks for a test, and the builder says: {reason}")
+        has_tests = self.change.test_files or self.change.old_cases
+        is_documented = is_about_prose and ABOUT_PROSE.search(reason)  # A docstring is no comment.
+        if has_tests and not keeps_behaviour and not is_documented and not is_prose and programs:
+            return _fingerprinted(f"it changes {programs[0].path} without a test, and the builder says: {reason}")
         return {}
 
     def _failed_tests(self, result: proof.Result) -> list[Case]:
@@ -159,9 +172,8 @@ class Examination:
     def _with_evidence(
         self, tests: list[Case], how: str, result: proof.Result = NO_PROOF, excused: bool = False
     ) -> Verdict:
-        rows = evidence.Finder(self.change, self.approved.commands, tests, result, excused).rows(
-            self.story, self.claims
-        )
+        finder = evidence.Finder(self.change, self.approved.commands, tests, result, excused)
+        rows = finder.rows(self.story, self.claims)
         missing = [
             f"{number}. {row.criterion}" + _reason(row)
             for number, row in enumerate(rows, 1)
@@ -170,6 +182,8 @@ class Examination:
         if missing:
             advice = "Write a test for each, or name the one that it has as `Evidence NUMBER: FILE::TEST`."
             return Verdict("failed", f"no evidence for {'; '.join(missing)}\n{advice}", rows, how)
+        if held := self._held(_fingerprinted(*finder.doubts)):
+            return held
         waits = any(row.state == evidence.MANUAL for row in rows)
         return Verdict("built" if waits else "done", "", rows, how)
 

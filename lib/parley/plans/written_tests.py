@@ -38,6 +38,7 @@ ATTRIBUTE = re.compile(
     r"|\[(?:Fact|Theory|Test|TestMethod|TestCase)\b)"
 )
 DECORATION = re.compile(r"\s*(?:@(?!test\b)\w|#\[|\[[A-Z])")
+TABLE = re.compile(r"(?i)[@#\[]+[\w.]*(?:paramet|case|InlineData|(?:Value|Csv)Source)")
 FUNCTION = re.compile(r"(?:\b(?:fn|fun|func|function|void|Task|def)\s+)(`[^`]+`|\w+)")
 # In a source file: the blocks that are there only for its tests.
 TEST_BLOCK = re.compile(
@@ -66,7 +67,21 @@ SWALLOWED = re.compile(
 )
 CALL = re.compile(r"(\w+)!?\s*\(")
 IDLE = re.compile(r"[\s(){};]*(?:pass|\.\.\.|end|true|:|exit 0|return|echo\b.*|set -\w+|\"[\s\"]*)?[\s(){};]*")
-NO_CHECKS = {"print", "println", "log", "if", "for", "function", "async", "catch"}
+NO_CHECKS = {
+    "print",
+    "println",
+    "log",
+    "Log",
+    "Logf",
+    "Println",
+    "Printf",
+    "dbg",
+    "if",
+    "for",
+    "function",
+    "async",
+    "catch",
+}
 
 
 class Case(NamedTuple):
@@ -83,6 +98,14 @@ class Case(NamedTuple):
     @property
     def is_example(self) -> bool:
         return self.name.startswith("doctest")
+
+    @property
+    def rows(self) -> tuple[str, ...]:
+        """The values in the table that its decorators run it on, however that is wrapped."""
+        above = re.split(rf"(?m)^.*\b(?:def|fn|fun|void) {re.escape(self.name)}\b", self.text)
+        tables = [part for part in re.split(r"(?m)^\s*(?=@|#\[|\[[A-Z])", above[0]) if TABLE.match(part)]
+        code = source_text.blanked(self.path, "".join(tables), strings=False) if tables and above[1:] else ""
+        return tuple(re.findall(r"""[^\s,()\[\]"']+""", code))
 
 
 def has_test_name(path: str) -> bool:
@@ -114,6 +137,8 @@ def cases(path: str, text: str) -> list[Case]:
     for index, name in _openings(shapes, code):
         if suffix(path) == ".py" and found and index < found[-1].end:
             continue  # A function within a test.
+        if suffix(path) == ".go" and name.startswith("test"):
+            continue  # Go runs only those with a capital.
         start = _with_decorations(shapes, index)
         end = source_text.block_end(shapes, index)
         body = [_after_name(code[index], name), *code[index + 1 : end]]
@@ -122,6 +147,19 @@ def cases(path: str, text: str) -> list[Case]:
     if not is_test_file(path):  # `def test_connection` in a program is no test.
         found = [case for case in found if assertions(case) or _is_marked(case) or not _does_something(case)]
     return [*found, *_examples(path, text)]
+
+
+def enclosing(case: Case, text: str) -> list[str]:
+    """The lines that open the classes and groups around a test, innermost first. `text` is that of its file."""
+    lines = blanked(case.path, text, strings=False).split("\n")
+    shapes = blanked(case.path, text).split("\n")
+    level = source_text.indent(lines[case.start])
+    found = []
+    for index in reversed(range(case.start)):
+        if shapes[index].strip()[:1] not in ("", ")") and source_text.indent(shapes[index]) < level:
+            level = source_text.indent(shapes[index])
+            found.append(lines[index].strip())
+    return found
 
 
 def _is_marked(case: Case) -> bool:
@@ -237,5 +275,7 @@ def checks_nothing(case: Case, under_test: Collection[str] = ()) -> bool:
         return True
     if not case.name or suffix(case.path) in source_text.SHELL:
         return False  # Any command may fail.
+    if re.search(r"#\[should_panic|@Test\(expected", case.text):
+        return False
     pretends = _live_lines(case) != list(case.body) or bool(SWALLOWED.search("\n".join(case.body)))
     return pretends or (bool(calls(case)) and calls(case).issubset(under_test))
