@@ -201,3 +201,16 @@ def test_a_log_of_plain_bullets_is_read_and_a_manual_that_quotes_the_export_mark
         "Prices are kept in cents",
         "Labels are printed in batches",
     }
+
+
+def test_the_check_names_the_plainer_pages_of_a_series_that_has_records(box):
+    for number in (1, 2):
+        box.write(f"notes/NOTE-{number}.md", "# Bags\n\nState: accepted\n\n## Decision\n\nUse paper.\n")
+    for number in (3, 4, 5):
+        box.write(f"notes/NOTE-{number}.md", "# Vans\n\nState: accepted\n\nDecision date: 2024-01-02\n\nTwo vans.\n")
+    box.write("notes/week-6.md", "# Lunch\n\nSoup.\n")
+    box.write("docs/adr/0004-index.md", "# Index by seed\n\nStatus: accepted\n\n## Decision\n\nAdd one.\n")
+    box.write("docs/adr/adr-template-v2.md", "# Name\n\nStatus: accepted\n\n## Decision\n\nSay it.\n")
+    said = box.run("check-decisions").stdout
+    assert "Decisions read: 3." in said and "week-6" not in said
+    assert [number for number in range(1, 7) if f"NOTE-{number}.md" in said] == [3, 4, 5]

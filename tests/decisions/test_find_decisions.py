@@ -373,3 +373,20 @@ def test_a_change_to_any_reader_starts_a_new_cache(tmp_path, monkeypatch):
             path.write_text(code)
             names.add(index.cache_path(tmp_path))
     assert len(names) == 7
+
+
+@pytest.mark.parametrize(
+    ("title", "unrelated", "related"),
+    [
+        ("Papel em vez de folha para o envio", "pizza em vez de sushi para o almoço", "por que papel em vez de folha"),
+        ("Papel para los envíos de la tienda", "pizza para los viernes de la oficina", "por qué el papel"),
+        ("Papier für den Versand mit der Post", "Pizza für den Abend mit der Familie", "warum das Papier"),
+        ("Du papier pour les envois de la boutique", "des pizzas pour les amis de la rue", "pourquoi du papier"),
+        ("紙袋を採用することについて", "昼食を注文することについて", "なぜ紙袋を採用するのか"),
+        ("Publish under MIT", "pizza for lunch", "MIT"),
+    ],
+)
+def test_the_small_words_of_a_language_recall_nothing(box, title, unrelated, related):
+    box.write("docs/adr/0001-a.md", f"# {title}\n\nStatus: accepted\n\n## Decision\n\n{title}\n")
+    assert box.run("find-decisions", "--recall", unrelated).stdout == ""
+    assert [found["weak"] for found in box.json("find-decisions", related)] == [False]

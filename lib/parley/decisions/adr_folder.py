@@ -114,7 +114,7 @@ def _existing_folders(discovery: Discovery, package: Path) -> Iterator[str]:
 
 def _takes_new_records(names: tuple[str, ...]) -> bool:
     """Whether a folder that was only recognised is the package's shared place for ADRs."""
-    if not names or "archive" in names or vocabulary.folder_status(names[-1]):
+    if not names or "archive" in names or vocabulary.lone_status(names[-1]):
         return False
     is_shared = names[0].lower().startswith(("doc", ".")) or recognition.names_records(names[0])
     return is_shared and (recognition.names_records(names[-1]) or names[-1] == "architecture")
@@ -123,7 +123,7 @@ def _takes_new_records(names: tuple[str, ...]) -> bool:
 def _files_with_numbers(root: Path, folder: str) -> list[Path]:
     """Records in other markup hold their numbers too, as do archived ones and those in a folder such as rejected/."""
     location = root / folder
-    by_status = [each for each in location.glob("*") if vocabulary.folder_status(each.name)]
+    by_status = [each for each in location.glob("*") if vocabulary.lone_status(each.name)]
     folders = {location, root / folder.replace("docs/", "docs/archive/", 1), *by_status}
     return [path for each in folders for path in each.glob("*.*") if not recognition.is_template_or_index(path.name)]
 

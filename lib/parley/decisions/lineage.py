@@ -45,7 +45,7 @@ def _scope(entry: LoggedDecision) -> str:
 def _family(entry: LoggedDecision) -> str:
     """The scope, but with folders such as accepted/ and archive/ counted as their parent."""
     parent, name = posixpath.split(_scope(entry))
-    is_sorted_away = vocabulary.folder_status(name) or name.lower() in ("archive", "archived")
+    is_sorted_away = vocabulary.lone_status(name) or name.lower() in ("archive", "archived")
     return parent if is_sorted_away else _scope(entry)
 
 

@@ -17,7 +17,7 @@ SUFFIXES = (*READABLE, ".txt", ".org", ".html", ".docx", ".odt", ".pdf", ".tex",
 DESIGN_FILES = {"design.md", "research.md", "plan.md"}
 SAMPLE_SIZE = 3
 
-DECISION_WORD = r"d[eé]cisi[oó]n|decis(?:ão|ao|ões|oes)|entscheid|决策|决定|決定|決策"
+DECISION_WORD = r"d[eé]cisi[oó]n|decis(?:ão|ao|ões|oes)|entscheid|决策|决定|決定|決策|設計判断"
 DECISION_STEMS = ("decis", "décis", "entscheid", "beschluss", "adr-", "adr ", "决", "決")
 ADR_WORD = r"(?<![a-z])m?adrs?(?![a-z])"
 ABOUT_DECISIONS = re.compile(f"{ADR_WORD}|{DECISION_WORD}", re.I)
@@ -33,7 +33,7 @@ TEMPLATE_WORD = r"(template|plantilla|vorlage|mod[eè]le|modelo|gabarit|模板|�
 LANGUAGE_CODE = r"[-_.](en|zh|ja|de|fr|es|pt)([-_][a-z][a-z])?"
 TEMPLATE_NAME = re.compile(
     rf"([a-z]+-adr)?([\W\d_xn]|m?adr|rfc|decision|record|nygard)*{TEMPLATE_WORD}"
-    rf"([\W\d_]|m?adr|bare|minimal|short|long|full)*({LANGUAGE_CODE})?"
+    rf"([\W\d_]|m?adr|bare|minimal|short|long|full|v(?=\d))*({LANGUAGE_CODE})?"
     rf"|\D*0+\W.*{TEMPLATE_WORD}"
     r"|(adr[-_]?)?(yyyy.*|(xxx|nnn)[xn]?[-_].*)",
     re.I,
@@ -56,7 +56,9 @@ DATE_GAP = re.compile(r"[*_ ]*\{|\W*(yyyy|aaaa|jjjj|dd\W)", re.I)
 ADR_TITLE = re.compile(
     r"\W{0,4}(\w+-)?(m?adr[-_ #]{0,2}\d|adr\s?[:：]|(architectur\w+ )?decision record\s?[:：\d#])", re.I
 )
-LOG_ENTRY = re.compile(rf"\W{{0,4}}((m?adr|ad|dec|dr|d|(?:{DECISION_WORD})\w*)[-_ #]{{0,2}}\d|decision\s?[:：])", re.I)
+LOG_ENTRY = re.compile(
+    rf"(\[\w+\])?\W{{0,4}}((m?adr|ad|dec|dr|d|(?:{DECISION_WORD})\w*)[-_ #]{{0,2}}\d|decision\s?[:：])", re.I
+)
 DATED_OR_NUMBERED = re.compile(r"\W{0,4}\d|.*\d{4}-\d\d-\d\d")
 PLACEHOLDER = re.compile(
     r"(?i)[\[{<][^\]}>]*\b(title|titel|t[ií]tulo|titre)\b[^\]}>]*[\]}>](?!\()|\badr[- ]?[xn]{3,}|\{\{"
@@ -165,7 +167,7 @@ def _is_telling_name(name: str) -> bool:
 
 @cache
 def _is_status_folder(name: str) -> bool:
-    return bool(vocabulary.folder_status(name))
+    return bool(vocabulary.lone_status(name))
 
 
 def _lists_statuses(value: str) -> bool:
@@ -182,8 +184,9 @@ def _is_mostly_a_list(text: str) -> bool:
 
 
 def _heads_a_log(row: str) -> bool:
-    """A table with decisions and their reasons. One that only lists records has no reasons."""
-    return {"choice", "weighing"} <= set(map(_part, row.split("|")))
+    """A table with decisions and their reasons, statuses or dates. The parser passes over rows that link to records."""
+    columns = set(map(_part, row.split("|")))
+    return "choice" in columns and not columns.isdisjoint(("weighing", "status", "date"))
 
 
 @cache
@@ -231,14 +234,24 @@ def judge(folder: Folder, repository_name: str, sample_only: bool) -> Iterator[t
     pages = {name: stem for name, stem in pages.items() if not TEMPLATE_NAME.fullmatch(stem) and stem != DIGEST_NAME}
 
     is_record_folder = folder.is_expected or holds_proposals or _is_record_folder(folder, pages, parents)
-    for name, stem in pages.items():
-        if verdict := _judge_page(folder, name, stem, is_record_folder, holds_proposals):
+    verdicts = {name: _judge_page(folder, name, pages[name], is_record_folder, holds_proposals) for name in pages}
+    records_by_series = Counter(_series(pages[name]) for name in pages if verdicts[name] == ADR)
+    for name, verdict in verdicts.items():
+        if verdict:
             yield name, verdict
+        elif not is_record_folder and (series := _series(pages[name])) and records_by_series[series] > 1:
+            yield name, TOO_FEW_SIGNS
     for name in folder.names:
         if not name.lower().endswith(READABLE) and not is_template_or_index(name):
             is_among_records = is_record_folder or (parents and re.search(ADR_WORD, parents[-1], re.I))
             if ADR_NAME.search(name) or (is_among_records and NUMBERED_NAME.match(name)):
                 yield name, OTHER_FORMAT
+
+
+def _series(stem: str) -> str:
+    """The letters of a name such as NOTE-12."""
+    found = re.match(r"([A-Za-z]{2,12})[-_]\d", stem)
+    return found[1] if found else ""
 
 
 def is_promising(folder: Folder) -> bool:
@@ -348,7 +361,8 @@ def _judge_page(folder: Folder, name: str, stem: str, is_record_folder: bool, ho
     is_numbered = bool(NUMBERED_NAME.match(stem))
     if INDEX_NAME.fullmatch(stem) or stem.lower() in INSTRUCTIONS:
         is_whole_log = (Sign.LOG_ENTRIES | Sign.SEVERAL_CHOICES) in folder.signs(name)
-        return ADR if is_whole_log and INDEX_NAME.fullmatch(stem) else None
+        is_about_an_index = is_numbered and _stands_alone(stem, folder.signs(name))  # As 0004-index.md may be.
+        return ADR if (is_whole_log or is_about_an_index) and INDEX_NAME.fullmatch(stem) else None
     could_be_a_template = re.search(rf"{TEMPLATE_WORD}|^\D*(0+|9{{3,}})(?!\d)", stem, re.I)
     if is_record_folder and is_numbered and not could_be_a_template:
         return ADR  # Its name is enough, so a large log is not opened twice.

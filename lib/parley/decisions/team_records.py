@@ -68,7 +68,7 @@ def _folder_status(path: str) -> str:
     folders = list(place.parent.parts if _own_name(path) == place.name else place.parent.parent.parts)
     while folders and folders[-1].isdecimal():  # As in accepted/2020/.
         folders.pop()
-    return vocabulary.folder_status(folders[-1]) if folders else ""
+    return vocabulary.lone_status(folders[-1]) if folders else ""
 
 
 def _is_named_as_log(name: str) -> bool:

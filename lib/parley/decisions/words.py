@@ -20,6 +20,22 @@ FILLER = frozenset(
     rather re really reason reasons remind shouldn something still tell those ve wasn went weren won wouldn""".split()  # noqa: SIM905
 )
 FILLER_PHRASES = r"(?i)\b(we|you|to|not) go (with|for)\b"  # On its own, Go is a language.
+# Each counts only in a question that has two of its words, since MIT, OS and DES are also names.
+OTHER_FILLER = (
+    "aber als am auf aus bei das dass dem den der des die ein eine einem einen einer entscheidung entschieden es für "
+    "haben hat im ist mit nach nicht nutzen oder sind soll sollen statt und uns verwenden von warum welche wie wieso "
+    "wir wird wurde zu zum zur",
+    "au aux avec avons ce cette choisi comment dans de des du décidé décision en est et il la le les lieu ne nous ou "
+    "par pas plutôt pour pourquoi qu que quel quelle qui sur un une utiliser utilisons",
+    "al como con cuál cómo de decidimos decisión del el elegimos en es esta este la las lo los lugar para por porque "
+    "que qué se sea sin sobre su un una usamos usar vez y",
+    "ao com como da das de decidimos decisão dos e em escolhemos foi na nas nos não o os ou para pela pelo por porque "
+    "qual que se sem sobre um uma usamos usar vez é",
+)
+JAPANESE_FILLER = (
+    "なぜ|どうして|について|ですか|ますか|でしょうか|のか|こと|したい|ました|する|した|ではなく|という|ため"
+    "|(?<![ぁ-ん])[のをにはがでとへも](?![ぁ-ん])"
+)
 CHINESE_FILLER = (
     "为什么|是不是|要不要|怎么样|我们|什么|怎么|如何|是否|应该|选择|决定|决策|讨论|使用|采用|还是|[的了吗呢和是]"
 )
@@ -79,5 +95,8 @@ def _can_be_a_subject(word: str) -> bool:
 def _without_filler(text: str) -> list[str]:
     text = re.sub(FILLER_PHRASES, " ", text)
     if not text.isascii():
-        text = re.sub(CHINESE_FILLER, " ", text)
-    return [word for word in split(text) if word not in FILLER]
+        text = re.sub(f"{CHINESE_FILLER}|{JAPANESE_FILLER}", " ", text)
+    found = [word for word in split(text) if word not in FILLER]
+    by_language = (set(listed.split()).intersection(found) for listed in OTHER_FILLER)
+    foreign = {word for held in by_language if len(held) > 1 for word in held}
+    return [word for word in found if word not in foreign]

@@ -8,13 +8,14 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from parley import markdown, yamltext
-from parley.formats import dates, statuses, terms, vocabulary
+from parley.formats import dates, status_marks, statuses, terms, vocabulary
 
 LABELLED = re.compile(
     r"[>\s]{0,8}(?:[-*+]\s+)?(?P<label>[^:：|\[\]]{1,48}?)\s?[:：](?:\*\*|__|[*_](?=\s))?\s*(?P<value>.*)"
 )
 SIDE_BY_SIDE = re.compile(r"(?:\s[|·•]|<br ?/?>|[.,;]|\s(?=\s\*\*|\*\*))\s*(?=[*_]{0,2}(\w[\w -]{0,24})[*_]{0,2}[:：])")
 ORDINARY_WORDS = ("state", "current status", "zustand", "etat", "situacao")  # As headings, not always a status.
+AFTER_A_DATE = re.compile(r"(?<=\d)\s+(?=(?i:status):)")
 MOST_FIELDS, MOST_HEAD_LINES = 100, 500  # These keep a huge file quick to read.
 NO_VALUE = ("", "none", "n a", "na", "null", "nil", "no", "无", "なし")
 
@@ -53,6 +54,33 @@ class Fields:
                     skip_until = section.end
 
         self.all += self._in_foot()
+        if not self.named("status"):
+            self.all += self._in_opening_block() or self._in_last_lines()
+
+    def _opening(self) -> int:
+        """The index of the first line with text below the title."""
+        start = self.title.start + 1 if self.title else self.body_start
+        return next((at for at in range(start, self.head_end) if self._lines[at].strip()), self.head_end)
+
+    def _in_opening_block(self) -> list[Field]:
+        """Fields in a code block that opens the record, or in a comment that opens the file."""
+        start = self.body_start if self.body.lstrip().startswith("<!--") else self._opening()
+        block = re.match(r"(?s)\s*(?:(```|~~~)(.*?)\1|<!--(.*?)-->)", "\n".join(self._lines[start : start + 30]))
+        found = []
+        for at, line in enumerate(block[0].split("\n") if block else [], start):
+            pair = LABELLED.match(line.removeprefix("<!--").removesuffix("-->"))
+            if pair and (name := vocabulary.field(pair["label"])):
+                found.append(Field(name, pair["label"], pair["value"].strip(), at, "line"))
+        is_picked = (_is_late_status(field) and not re.search("[,|/]", field.value) for field in found)
+        return found if any(is_picked) else []
+
+    def _in_last_lines(self) -> list[Field]:
+        """A status that signs the record off, in a paragraph of its own."""
+        start = self.text.rstrip().rpartition("\n\n")[0].count("\n") + 2
+        last = self.sections[-1] if self.sections else None
+        if not last or start < last.start + 4 or vocabulary.section(last.title) not in ("consequences", "reasons"):
+            return []
+        return list(filter(_is_late_status, self._in_lines(start, len(self._lines))))
 
     def _in_foot(self) -> list[Field]:
         """Fields below a closing rule, where the head lacks them."""
@@ -96,11 +124,19 @@ class Fields:
             if markdown.is_rule(line):
                 yield from self._in_columns(at)
             elif (row := _row(line)) and len(row) > 1 and not LABELLED.match(row[0].rstrip(":：* ")):
-                is_header = markdown.is_rule(self._visible.get(at + 1, "")) and (len(row) > 2 or _is_known(row[1]))
+                is_header = markdown.is_rule(self._visible.get(at + 1, "")) and _names_columns(row)
                 if (name := vocabulary.field(row[0])) and not is_header:
                     yield Field(name, row[0], row[1], at, "cell")
             elif not markdown.HEADING.match(line):
-                yield from self._in_line(at, end)
+                yield from list(self._in_line(at, end)) or self._in_other_spelling(at, end)
+
+    def _in_other_spelling(self, at: int, end: int) -> list[Field]:
+        if not (found := status_marks.labelled(self._visible.get(at, ""))):
+            return []
+        label, value = found
+        if not value and at + 1 < end:
+            return [Field("status", label, self._lines[at + 1], at + 1, "line")]
+        return [Field("status", label, value, at, "line")]
 
     def _in_line(self, at: int, end: int) -> Iterator[Field]:
         line = self._visible.get(at, "")[:2000]
@@ -108,6 +144,7 @@ class Fields:
             return
         without_code = terms.SPAN.sub(lambda span: "`" * len(span[0]), line)
         cuts = [found for found in SIDE_BY_SIDE.finditer(without_code) if _cuts(found)]
+        cuts = cuts or list(AFTER_A_DATE.finditer(without_code))
         spans = zip([0, *(cut.end() for cut in cuts)], [*(cut.start() for cut in cuts), len(line)])
         for start, stop in spans:
             found = LABELLED.match(line[start:stop].strip("| "))
@@ -117,7 +154,7 @@ class Fields:
                 more = self._continuation(at, end, bool(value.strip())) if stop == len(line) else []
                 first = at if value.strip() or not more else more[0]
                 value = "\n".join([value, *(self._lines[index].removeprefix(": ") for index in more)])
-                yield Field(name, label, value.strip(), first, "line")
+                yield Field(name, label, re.sub(r"^</\w+>", "", value).strip(), first, "line")
 
     def _continuation(self, at: int, end: int, has_value: bool) -> list[int]:
         """The lines that wrap a field's value, or list it below the label."""
@@ -140,7 +177,7 @@ class Fields:
         header, last = _row(self._visible.get(rule - 1, "")), rule
         while last < rule + MOST_FIELDS and _row(self._visible.get(last + 1, "")):
             last += 1
-        if last > rule and header and (len(header) > 2 or _is_known(header[-1])):
+        if last > rule and header and _names_columns(header):
             names = set(map(vocabulary.field, header))
             is_own = last == rule + 1 or ("date" in names and not names & {"title", "number"})
             for label, value in zip(header, _row(self._lines[last])):
@@ -149,12 +186,17 @@ class Fields:
 
     def _in_section(self, section: markdown.Section, own_end: int) -> Iterator[Field]:
         label, *inline = re.split("[:：]", section.title, maxsplit=1)
+        if not inline and (marked := status_marks.labelled(section.title)) and statuses.is_only_status(marked[1]):
+            label, *inline = marked
         name, start = vocabulary.field(label), section.start + 1
         if name == "status" and vocabulary.bare(label) in ORDINARY_WORDS and not inline:
             name = name if statuses.opens_with_status(section.body.strip()[:200]) else ""
+        subheading = markdown.HEADING.match(section.body.lstrip()) if name == "status" else None
         if name and inline and inline[0].strip():
             yield Field(name, label, inline[0].strip(), section.start, "line")
             yield from self._in_lines(start, own_end)
+        elif subheading and statuses.opens_with_status(subheading[2]):
+            yield Field(name, label, subheading[2], own_end, "section")
         elif name:
             inner = list(self._in_lines(start, own_end)) if name in ("status", "metadata", "date", "links") else []
             inner = [field for field in inner if name != "links" or field.name.startswith("supersede")]
@@ -190,11 +232,20 @@ class Fields:
             is_partial = "partially superseded" in (statuses.read(claim).status for claim in claims)
             status = "partially superseded" if is_partial else status or "superseded"
         return statuses.Standing(
-            status or ("unknown" if self.named("status") else ""),
+            status or ("unknown" if self.named("status") else self._marked_status()),
             tuple(dict.fromkeys(own.supersedes + more.supersedes)),
             tuple(dict.fromkeys(own.superseded_by + more.superseded_by)),
             own.supersedes_in_part + more.supersedes_in_part,
         )
+
+    def _marked_status(self) -> str:
+        """Of a record with no status field. A mark that means accepted adds nothing, and makes no page a record."""
+        if not self.title:
+            return ""
+        status = status_marks.in_title(self.title.title)[0]
+        if not status and (at := self._opening()) < self.head_end:
+            status = status_marks.in_banner(self._lines[at : at + 3])
+        return "" if status == "accepted" else status
 
     def date(self) -> str:
         """YYYY-MM-DD from a date field, else from beside the status, else the first in the history."""
@@ -227,6 +278,12 @@ def _title(sections: list[markdown.Section]) -> markdown.Section | None:
 def _is_known(label: str) -> bool:
     name = re.split("[:：]", label)[0]
     return vocabulary.field(name) in ("status", "date") or bool(vocabulary.field(label) or vocabulary.section(label))
+
+
+def _names_columns(row: list[str]) -> bool:
+    """Whether a table's first row is a header, and not a field such as "Status | Rejected"."""
+    is_status = len(row) == 2 and vocabulary.field(row[0]) == "status" and statuses.opens_with_status(row[1])
+    return len(row) > 2 or (_is_known(row[-1]) and not is_status)
 
 
 def _is_status(label: str) -> bool:

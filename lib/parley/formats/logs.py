@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from parley import markdown
-from parley.formats import adr, dates, parts, statuses, vocabulary
+from parley.formats import adr, dates, parts, status_marks, statuses, vocabulary
 from parley.formats.adr import Adr
 from parley.formats.fields import Fields
 
@@ -42,6 +42,7 @@ class Heading(NamedTuple):
     date: str
     status: str  # As written.
     says_decision: bool
+    replaces: str = ""  # A remark such as "supersedes D-1".
 
 
 def read(text: str, is_log: bool) -> list[Entry]:
@@ -62,23 +63,28 @@ def heading_of(written: str) -> Heading:
     before, after = dates.around(text)
     if after is not None and re.fullmatch(r"[\W_]{0,3}", before):
         date, text = dates.iso(text), re.sub(r"^[\])]?\s*[-–—:：|·,]?\s*", "", after)
+    marked, text = status_marks.in_title(text)
+    status, replaces = marked or status, ""
     label = LABEL.match(text)
     text = text[label.end() :] if label else re.sub(COUNTER, "", text)
     while last := re.search(r"\s*(?:[(（\[]([^()（）\[\]]+)[)）\]]|\s[-–—|]\s([^-–—|]+(?:-\d[^–—|]*)?))$", text):
         remark = last[1] or last[2]
         if statuses.is_only_status(remark):
             status = remark
+        elif statuses.read_links(remark).supersedes:
+            replaces = remark
         elif dates.masked(remark, "").strip():
             break
         date, text = date or dates.iso(remark), text[: last.start()]
     name, *rest = re.split(SEPARATOR, text, maxsplit=1)
     says_decision = bool(rest) and vocabulary.section(re.sub(r"\s*#?\d+$", "", name)) == "choice"
-    return Heading(rest[0] if says_decision else text, label["label"] if label else "", date, status, says_decision)
+    title = rest[0] if says_decision else text
+    return Heading(title, label["label"] if label else "", date, status, says_decision, replaces)
 
 
 def _entry(heading: Heading, body: str, line: int, group: Heading) -> Entry:
     record = adr.read(f"# Entry\n\n{body}")
-    said = statuses.read(heading.status)
+    said, links = statuses.read(heading.status), statuses.read_links(heading.replaces)
     # "**Decision**: Rejected, it is too slow" gives a verdict.
     verdict = re.split(r"[.,;:(]|\s[-–—]\s", record.choice[:40])[0]
     by_verdict = statuses.read(verdict).status if statuses.is_only_status(verdict) else ""
@@ -90,7 +96,9 @@ def _entry(heading: Heading, body: str, line: int, group: Heading) -> Entry:
         status=record.status or said.status or by_verdict or group.status,
         date=record.date or heading.date or group.date,
         choice=(record.states_a_choice and record.choice) or "\n\n".join(statement).strip(),
+        supersedes=record.supersedes or links.supersedes,
         superseded_by=record.superseded_by or said.superseded_by,
+        supersedes_in_part=record.supersedes_in_part or links.supersedes_in_part,
     )
     return Entry(record, heading.label, line + 1, body, is_marked)
 
@@ -155,8 +163,9 @@ class _Outline:
         date = status = ""
         for each in (each for each in trail if each is not self.title):
             date = self.headings[each.start].date or date
-            name = re.sub(r" (?:decisions|adrs)$", "", vocabulary.bare(each.title))
-            status = statuses.read(name).status if statuses.is_only_status(name) else status
+            name = re.sub(r" (?:decisions|adrs)$|^(?:decisions|decisiones|decisoes) ", "", vocabulary.bare(each.title))
+            said = statuses.read(name).status if statuses.is_only_status(name) else vocabulary.lone_status(name)
+            status = said or status
         return Heading("", "", date, status, False)
 
     def _says_it_is_one(self, section: markdown.Section) -> bool:
@@ -240,8 +249,13 @@ def _in_tables(text: str, start: int, group: Heading) -> Iterator[Entry]:
     header: list[str] = []
     for at, line in visible.items():
         row = markdown.cells(line)
+        if not line.strip():
+            continue  # Those who append rows often leave a gap.
+        follows_a_gap = not visible.get(at - 1, "").strip()
         if not row or markdown.is_rule(visible.get(at + 1, "")):
             header = row or []
+        elif follows_a_gap and len(row) != len(header):
+            header = []
         elif not markdown.is_rule(line) and (entry := _of_row(dict(zip(header, row)), start + at, group)):
             yield entry
 

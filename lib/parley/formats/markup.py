@@ -81,9 +81,12 @@ def _from_rst(lines: list[str]) -> list[str]:
 
 
 def _rst_simple_table(out: list[str], border: int) -> int:
-    at = border
+    at, width = border, out[border].index(" ")
     while at < len(out) and out[at].strip():
-        out[at] = "" if out[at].startswith("=") else markdown.row(*re.split(r"\s{2,}", out[at].strip()))
+        line = out[at]
+        if line[width : width + 1] == " ":  # A cell that fills its column has one space after it.
+            line = f"{line[:width]} {line[width:]}"
+        out[at] = "" if line.startswith("=") else markdown.row(*re.split(r"\s{2,}", line.strip()))
         at += 1
     return at
 
@@ -109,7 +112,10 @@ def _rst_block(lines: list[str], out: list[str], at: int, directive: str) -> int
     if directive in ("note", "warning", "important", "admonition", "attention", "tip", "table"):
         out[at] = out[at].partition("::")[2].strip()
         return at + 1
-    out[at:end] = [""] * (end - at)
+    for index in range(at, end):  # A directive such as "adr" or "meta" has the record's fields as its options.
+        option = re.match(r"\s+:([\w -]+):", lines[index]) if directive != "comment" else None
+        is_field = option and vocabulary.field(option[1]) in ("status", "date", "supersedes", "superseded by")
+        out[index] = out[index].strip() if is_field else ""
     return end
 
 
@@ -133,7 +139,7 @@ def _rst_inline(line: str, targets: dict[str, str]) -> str:
 def _from_asciidoc(lines: list[str]) -> list[str]:
     attributes: dict[str, str] = {}
     out: list[str] = []
-    closer, in_table = "", False
+    closer, table_start = "", 0
     for written in lines:
         line = written.rstrip()
         attribute = re.match(r":([\w-]+)!?:\s*(.*)", line)
@@ -147,24 +153,29 @@ def _from_asciidoc(lines: list[str]) -> list[str]:
             attributes[attribute[1]] = _asciidoc_inline(attribute[2], attributes)
             out.append(f"{attribute[1]}: {attributes[attribute[1]]}" if vocabulary.field(attribute[1]) else "")
         elif re.fullmatch(r"\|={3,}", line):
-            in_table = not in_table
             out.append("")
+            table_start = 0 if table_start else len(out)
         elif re.fullmatch(r"//.*|\[[^\]]*\]\]?|[=*_]{4,}|\+|--|(?:include|ifn?def|endif|toc|image)::.*", line):
             out.append("")
         elif len(out) < 4 and (revision := re.fullmatch(r"v?\d[\w.]*, ([^:]+)(?::.*)?", line)):
             out.append(f"revdate: {revision[1]}")
-        elif in_table:
-            _add_asciidoc_cells(out, re.sub(r"^[ahs]\|", "|", _asciidoc_inline(line, attributes)))
+        elif table_start:
+            _add_asciidoc_cells(out, table_start, re.sub(r"^[ahs]\|", "|", _asciidoc_inline(line, attributes)))
         else:
             out.append(_asciidoc_line(_asciidoc_inline(line, attributes)))
     return out
 
 
-def _add_asciidoc_cells(out: list[str], line: str) -> None:
+def _add_asciidoc_cells(out: list[str], table_start: int, line: str) -> None:
     """A row may have a line for each cell. Those join the line of its first."""
+    columns = max(2, out[table_start].count("|")) if table_start < len(out) else 2
+    above = range(len(out) - 1, max(table_start, len(out) - columns) - 1, -1)
+    row = next((at for at in above if out[at]), None)
     is_lone_cell = line.startswith("|") and line.count("|") == 1
-    if is_lone_cell and out and out[-1].startswith("|") and out[-1].count("|") == 1:
-        out[-1] += f" {line}"
+    if not line and len(out) == table_start + 1 and out[-1].count("|") > 1:
+        line = "|---" * columns + "|"  # A blank line makes the first row a header.
+    elif is_lone_cell and row is not None and out[row].startswith("|") and out[row].count("|") < columns:
+        out[row] += f" {line}"
         line = ""
     out.append(line)
 
@@ -185,5 +196,6 @@ def _asciidoc_inline(line: str, attributes: dict[str, str]) -> str:
 
     line = re.sub(r"\{([\w-]+)\}", lambda found: attributes.get(found[1], found[0])[:500], line)
     line = re.sub(r"(?:xref:|link:|(?=https?://))([^\s\[]{1,500})\[([^\]]*)\]", lambda at: linked(at[1], at[2]), line)
+    line = re.sub(r"\[[.\w -]{1,40}\]#([^#]{1,200})#", r"\1", line)  # Text in a colour or another role.
     line = re.sub(r"<<([^,<>]{1,500})(?:, ?([^<>]*))?>>", lambda found: linked(found[1], found[2] or ""), line)
     return re.sub(r"(?<![\w*])\*([^\s*][^*]{0,200})\*(?![\w*])", r"**\1**", line).removesuffix(" +")

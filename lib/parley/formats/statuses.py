@@ -29,6 +29,11 @@ SENTENCE_END = r"[.;!?](?:\s|$)|[。；]"
 CLAUSE_END = r"[,，、()（）:：|]|\s[-–—/·]+\s|[–—]|(?<=[^\W\d])/(?=[^\W\d])"
 SIGNS = {"✅": "accepted", "❌": "rejected"}  # Where a sign is all that the field holds.
 ARROW = r"→|⇒|➡|-+>|=>"
+# These mean accepted on their own, but also open other phrases: "Complete rewrite needed", "Merged into ADR-7".
+EVERYDAY_WORDS = ("final", "complete", "current", "active", "valid", "stable", "settled", "committed", "merged")
+# Chinese and Japanese deny or put off after the verb.
+DENIED = "され(?:ていない|ない|ず)|しない|せず|前|予定"
+NOT_YET = r"\S{0,4}(?:待|見送|依頼|申請|保留|与否)|\S*前$|度"
 
 
 class Standing(NamedTuple):
@@ -61,12 +66,17 @@ def read(value: str) -> Standing:
     said: list[str] = []
     value = SIGNS.get(value.strip(), value)
     lines = statements(value)
+    history = []
     for line in lines:
-        said += _statuses_in(line, opened=bool(said))
+        found = _statuses_in(line, opened=bool(said))
+        said += found
+        history += [(dates.iso(line), status) for status in found if status != "proposed"]
     links = read_links(value)
     if "unknown" in said[:1] and not set(said) & set(ENDINGS):
         return links._replace(status="unknown")
     known = [status for status in said if status != "unknown"]
+    if len(history) > 1 and all(date and status in ("accepted", "deferred", "rejected") for date, status in history):
+        known = [status for date, status in history if date == max(history)[0]]  # A verdict can be taken back.
     if known:
         return links._replace(status=max(known, key=PROGRESS.index))
     if links.supersedes:
@@ -85,7 +95,7 @@ def statements(value: str) -> list[str]:
         line = written.strip().lstrip("> ")
         bullet = markdown.BULLET.match(line)
         line = re.sub(r"^\[[xX]\] ", "", bullet[2]) if bullet else line
-        if not re.search(r"\w", line) or line.startswith(("[ ]", "[!", "#")) or re.match(r"\[[^\]]+\]: ", line):
+        if not re.search(r"\w", line) or re.match(r"\[ \]|\[!|#(?!\d)|\[[^\]]+\]: ", line):
             wrapped = False
         elif listing and bullet:
             found[-1] += f", {line}"
@@ -198,18 +208,29 @@ def _status_of(clause: Clause) -> tuple[str, str]:
     if not found:
         return "", ""
     rest = clause.words[found.end() :].strip()
-    if re.match("され(?:ていない|ない|ず)|しない|せず|前|予定", rest):
-        return "", ""  # Japanese denies after the verb.
+    if re.match(DENIED, rest):
+        return "", ""
     if status == "accepted" and rest in vocabulary.words("status", "proposed"):
         return "proposed", ""  # As in "Final draft".
+    if status == "accepted" and rest and _says_something_else(found[1], rest):
+        return "", ""
     if status in ("superseded", "deprecated") and clause.in_part:
         return "partially superseded", rest
     return status, "" if direction else rest
 
 
+def _says_something_else(word: str, rest: str) -> bool:
+    """Whether the words after one that means accepted make another phrase of it."""
+    if word not in EVERYDAY_WORDS:
+        return bool(re.match(NOT_YET, rest))
+    joining = "|".join(_any("grammar", meaning) for meaning in ("filler", "by", "when"))
+    return not re.match(rf"{joining}|(?:for|from|after|as|via|per|to main)\b|{DATE}|v?\d", rest)
+
+
 def _statuses_in(line: str, opened: bool) -> list[str]:
     """The statuses that a line gives. Once the field has one, another counts only if it stands alone."""
     line = re.split(r"(?i)(?<=[;(,]) ?(?:was:|formerly|previously|originally)", line)[0]
+    line = re.sub(r"(?<=\S) \((?:[^()|]+\|){2,}[^()|]+\)", "", line)  # A template's choices, left beside the value.
     if picked := re.search(r"\| \*\*([^*|]+)\*\*|\*\*([^*|]+)\*\* \|", line):  # From a template's choices.
         line = picked[1] or picked[2] if is_only_status(picked[1] or picked[2]) else line
     clauses = [clause for sentence in _sentences(line) for clause in sentence]
@@ -218,8 +239,9 @@ def _statuses_in(line: str, opened: bool) -> list[str]:
         status, rest = _status_of(clause)
         if at == 0 and not opened:
             is_remark = len(clause.words.split()) > 3 or bool(clause.references) or markdown.FIELD.match(line)
-            found += [status] if status or is_remark else ["unknown"]
-        elif clause.is_label and (at > 0 or status not in ENDINGS):
+            is_doubted = status == "accepted" and _is_doubted(line, clauses)
+            found += [status] if (status or is_remark) and not is_doubted else ["unknown"]
+        elif _belongs_to_a_remark(clauses, at, status, follows_a_status=bool(found or opened)):
             continue
         elif _stands_alone(rest) and (found or opened or status in ENDINGS or at == 1):
             is_empty_field = clause is clauses[-1] and _direction(clause) == ("superseded by", "") and at == 0
@@ -230,6 +252,23 @@ def _statuses_in(line: str, opened: bool) -> list[str]:
         return found[-1:]
     is_menu = len(set(found)) > 2 and not re.search(r"\d{4}", line)  # A template's choices, with none picked.
     return ["unknown"] if is_menu or (len(set(found)) > 1 and re.search(r"\w \| \w.* \| ", line)) else found
+
+
+def _is_doubted(line: str, clauses: list[Clause]) -> bool:
+    """As "Accepted?" and "Approved: no" are."""
+    is_answered_no = clauses[0].is_label and len(clauses) > 1 and clauses[1].words in ("no", "not yet", "false", "tbd")
+    return is_answered_no or bool(re.match(r"[\W_]*\w+[*_ (]*[?？]", line))
+
+
+def _belongs_to_a_remark(clauses: list[Clause], at: int, status: str, follows_a_status: bool) -> bool:
+    """As the label of "Rejected: Redis" and the value of "prototype: done" do. An update or a successor does not."""
+    if clauses[at].is_label and (at > 0 or status not in ENDINGS):
+        return True
+    if at == 0 or not follows_a_status or not clauses[at - 1].is_label or clauses[at].references:
+        return False
+    if re.search(rf"{DATE}|\d{{4}}|{_any('grammar', 'update')}", clauses[at - 1].words):
+        return False
+    return at > 1 or status not in ENDINGS
 
 
 def read_links(text: str) -> Standing:

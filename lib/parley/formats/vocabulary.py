@@ -19,8 +19,10 @@ STATUS_WORDS = {
     "accepted": {
         "en": "accepted, confirmed, approved, adopted, decided, agreed, ratified, active, implemented, implementing, "
         "implementable, final, finalized, finalised, done, complete, completed, in effect, in force, in use, current, "
-        "amended, shipped, released, landed, merged, enacted, committed, stable, settled, locked, resolved, valid",
-        "zh": "接受, 确认, 采纳, 采用, 通过, 批准, 决定, 实施, 实现, 生效, 完成, 確認, 採納, 通過, 實施",
+        "amended, shipped, released, landed, merged, enacted, committed, stable, settled, locked, resolved, valid, "
+        "published",
+        "zh": "接受, 确认, 采纳, 采用, 通过, 批准, 决定, 实施, 实现, 生效, 完成, 確認, 採納, 通過, 實施, "
+        "拍板, 敲定, 定稿",
         "ja": "承認, 採用, 採択, 受理, 受諾, 承諾, 決定, 確定, 合意, 有効, 実装済, 完了, 受け入れ",
         "de": "akzeptiert, angenommen, beschlossen, entschieden, genehmigt, bestätigt, freigegeben, umgesetzt, "
         "implementiert, gültig, aktiv",
@@ -45,12 +47,13 @@ STATUS_WORDS = {
         "ja": "置き換え, 置換, 差し替え, 代替",
         "de": "ersetzt, abgelöst, überholt",
         "fr": "remplacé, remplacée, supplanté, supplantée",
-        "es": "reemplazado, reemplazada, sustituido, sustituida, superado, superada",
+        "es": "reemplazado, reemplazada, sustituido, sustituida, superado, superada, supersedido, supersedida",
         "pt": "substituído, substituída",
     },
     "deprecated": {
         "en": "deprecated, obsolete, obsoleted, retired, reverted, reversed, revoked, rescinded, overturned, outdated, "
-        "rolled back, removed, discontinued, expired, inactive, no longer, sunset",
+        "rolled back, removed, discontinued, expired, inactive, no longer, sunset, no longer applies, "
+        "no longer applicable, no longer valid, no longer relevant, no longer in force",
         "zh": "废弃, 弃用, 废止, 作废, 过时, 撤销, 回滚, 廢棄, 棄用",
         "ja": "非推奨, 廃止, 廃棄, 無効",
         "de": "veraltet, obsolet, aufgehoben, zurückgenommen, ungültig",
@@ -62,13 +65,16 @@ STATUS_WORDS = {
         "en": "proposed, proposal, draft, drafted, drafting, pending, provisional, tentative, open, wip, "
         "work in progress, review, in review, under review, needs review, ready for review, under discussion, "
         "in discussion, discussion, discussing, under consideration, awaiting, rfc, request for comments, submitted, "
-        "undecided, not yet, candidate, idea, planned",
-        "zh": "提议, 提案, 草案, 草稿, 待定, 建议, 讨论中, 评审中, 审核中, 待审, 待评审, 待确认, 提議",
-        "ja": "提案, 下書き, ドラフト, 検討中, 議論中, レビュー中, 承認待ち, 未承認, 未決定, 暫定",
-        "de": "vorgeschlagen, vorschlag, entwurf, offen, in prüfung, in diskussion, vorläufig",
-        "fr": "proposé, proposée, proposition, brouillon, en discussion, en attente, en revue, provisoire",
-        "es": "propuesto, propuesta, borrador, pendiente, en revisión, en discusión",
-        "pt": "proposto, proposta, rascunho, pendente, em revisão, em discussão, em análise",
+        "undecided, not yet, candidate, idea, planned, to be decided, approval pending, prediscussion, ideation, "
+        "final comment period",
+        "zh": "提议, 提案, 草案, 草稿, 待定, 建议, 讨论中, 评审中, 审核中, 待审, 待评审, 待确认, 提議, "
+        "确认中, 待决策, 待决定",
+        "ja": "提案, 下書き, ドラフト, 検討中, 議論中, レビュー中, 承認待ち, 未承認, 未決定, 暫定, 決定待ち, 確認中",
+        "de": "vorgeschlagen, vorschlag, entwurf, offen, in prüfung, in diskussion, zur diskussion, vorläufig",
+        "fr": "proposé, proposée, proposition, brouillon, en discussion, en attente, en revue, provisoire, "
+        "en cours de discussion",
+        "es": "propuesto, propuesta, borrador, pendiente, en revisión, en discusión, en evaluación",
+        "pt": "proposto, proposta, rascunho, pendente, em revisão, em discussão, em análise, em avaliação",
     },
     "deferred": {
         "en": "deferred, postponed, on hold, parked, paused, shelved, suspended, dormant",
@@ -81,7 +87,7 @@ STATUS_WORDS = {
     },
     "rejected": {
         "en": "rejected, withdrawn, declined, abandoned, cancelled, canceled, dropped, discarded, denied, refused, "
-        "not accepted, not approved, not adopted, decided against, wont do, wont fix, wontfix",
+        "not accepted, not approved, not adopted, decided against, decided not, wont do, wont fix, wontfix",
         "zh": "否决, 拒绝, 驳回, 撤回, 放弃, 未通过, 不采纳, 未采纳, 否決, 拒絕",
         "ja": "却下, 不採用, 棄却, 拒否, 取り下げ, 不承認, 見送り",
         "de": "abgelehnt, verworfen, zurückgezogen, nicht akzeptiert, nicht angenommen",
@@ -93,13 +99,14 @@ STATUS_WORDS = {
 
 FIELDS = {
     "status": {
-        "en": "status, state, current status, decision status, adr status, rfc status, status history",
+        "en": "status, state, current status, decision status, adr status, rfc status, status history, "
+        "approval status, page status, status and date",
         "zh": "状态, 狀態, 当前状态, 决策状态",
         "ja": "ステータス, 状態",
-        "de": "zustand",
-        "fr": "statut, état",
-        "es": "estado, estatus",
-        "pt": "situação",
+        "de": "zustand, status der entscheidung",
+        "fr": "statut, état, statut de la décision",
+        "es": "estado, estatus, estado de la decisión",
+        "pt": "situação, status da decisão, estado da decisão",
     },
     "date": {
         "en": "date, decision date, decision time, date decided, decided on, decided, date accepted, accepted on, "
@@ -129,7 +136,7 @@ FIELDS = {
         "ja": "置き換え対象, 置換対象",
         "de": "ersetzt",
         "fr": "remplace",
-        "es": "reemplaza a, reemplaza, sustituye a, sustituye",
+        "es": "reemplaza a, reemplaza, sustituye a, sustituye, supersede a",
         "pt": "substitui",
     },
     "superseded by": {
@@ -161,6 +168,9 @@ FIELDS = {
     },
     "metadata": {"en": "metadata, meta, header, info, preamble", "zh": "元数据, 基本信息", "de": "metadaten"},
 }
+
+# These more often label something else, such as a date, so they count only before a bare status.
+DOUBTFUL_STATUS_LABELS = ("stand", "lifecycle", "estado actual", "status atual", "statut actuel")
 
 SECTIONS = {
     "context": {
@@ -268,9 +278,10 @@ GRAMMAR = {
     # Words that may come before a status and leave it as it is.
     "filler": {
         "en": "this, it, adr, decision, record, document, is, was, has, been, now, later, then, since, and, but, also, "
-        "currently, fully, formally, mostly, largely, status, update, note",
+        "currently, fully, formally, mostly, largely, status, update, note, retroactively, retrospectively, "
+        "conditionally",
         "zh": "已经, 已, 本决策, 现",
-        "de": "diese, entscheidung, wurde, ist, später, und",
+        "de": "diese, entscheidung, wurde, ist, später, und, inzwischen, mittlerweile",
         "fr": "cette, est, a été, puis, et",
         "es": "esta, fue, ha sido, luego, y",
         "pt": "decisão, foi, depois, e",
@@ -284,6 +295,15 @@ GRAMMAR = {
         "pt": "pelo, pela",
     },
     "when": {"en": "on, in, at, as of, since", "zh": "于", "de": "am, seit", "fr": "le, en, depuis", "es": "el, desde"},
+    "update": {
+        "en": "update, updated, edit, addendum, postscript",
+        "zh": "更新",
+        "ja": "追記",
+        "de": "nachtrag",
+        "fr": "mise à jour",
+        "es": "actualización",
+        "pt": "atualização",
+    },
     "in part": {
         "en": "partially, partly, in part, part, parts, portion, portions, section, sections",
         "zh": "部分",
@@ -321,10 +341,11 @@ VERB_LAST = {
     "supersedes": r"§.{0,60}?を ?(?:置き換え|置換|差し替え)",
 }
 
-# A folder is named for many reasons, so only these names give a status to the records in it.
-STATUS_FOLDERS = (
+# A folder or a title has a word for many reasons, so in English only these give a status there.
+LONE_STATUSES = (
     "accepted, approved, adopted, implemented, active, final, proposed, draft, drafts, pending, deferred, postponed, "
-    "rejected, withdrawn, declined, abandoned, superseded, replaced, deprecated, obsolete, retired"
+    "rejected, withdrawn, declined, abandoned, superseded, replaced, deprecated, obsolete, retired, in review, "
+    "under review, on hold, cancelled, canceled, reverted, wip"
 )
 _TABLES = {"status": STATUS_WORDS, "field": FIELDS, "section": SECTIONS, "term": TERMS, "grammar": GRAMMAR}
 
@@ -351,7 +372,9 @@ def meanings(table: str) -> dict[str, tuple[str, str]]:
 
 @cache
 def words(table: str, meaning: str) -> tuple[str, ...]:
-    return tuple(word for word, (means, _) in meanings(table).items() if means == meaning)
+    """Each folded word of a meaning, also one that has another meaning too, as "since" has."""
+    languages = _TABLES[table].get(meaning, {})
+    return tuple(dict.fromkeys(fold(word) for listed in languages.values() for word in listed.split(", ")))
 
 
 @lru_cache(maxsize=4096)
@@ -383,8 +406,9 @@ def term(label: str) -> str:
     return _meaning("term", label)
 
 
-def folder_status(name: str) -> str:
-    """The status that a folder such as rejected/ or 2-accepted/ gives its records, or nothing."""
-    word = bare(name)
-    meaning, language = meanings("status").get("draft" if word == "drafts" else word, ("", "en"))
-    return meaning if language != "en" or word in STATUS_FOLDERS.split(", ") else ""
+def lone_status(name: str) -> str:
+    """The status that a word gives with no label, as the folders rejected/ and 2-accepted/ do; or nothing."""
+    word, known = bare(name).removeprefix("已"), meanings("status")
+    singular = re.sub(r"(draft|[ai]d[ao]|it[ao]|e)s$", r"\1", word)  # Not "propuestas", which names a kind of page.
+    meaning, language = known.get(word) or known.get(singular, ("", "en"))
+    return meaning if language != "en" or word in LONE_STATUSES.split(", ") else ""
