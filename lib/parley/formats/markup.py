@@ -9,6 +9,7 @@ from parley.formats import vocabulary
 
 SUFFIX = re.compile(r"(?i)\.(md|markdown|mdx|rst|adoc|asciidoc)$")
 RST_RULE = re.compile(r"""([=\-~^"'`#*+.:_])\1{2,}\s*$""")
+INLINE_MARK = re.compile(r"[{\[<*]")  # Most lines of AsciiDoc have none.
 FENCE = "~~~~"
 
 
@@ -194,6 +195,8 @@ def _asciidoc_inline(line: str, attributes: dict[str, str]) -> str:
         is_followable = re.match(r"https?://|[^:{]+\.\w+(?:#.*)?$", target)  # Antora's module:page is no path.
         return f"[{label or target}]({target})" if is_followable else label or target
 
+    if not INLINE_MARK.search(line):
+        return line.removesuffix(" +")
     line = re.sub(r"\{([\w-]+)\}", lambda found: attributes.get(found[1], found[0])[:500], line)
     line = re.sub(r"(?:xref:|link:|(?=https?://))([^\s\[]{1,500})\[([^\]]*)\]", lambda at: linked(at[1], at[2]), line)
     line = re.sub(r"\[[.\w -]{1,40}\]#([^#]{1,200})#", r"\1", line)  # Text in a colour or another role.
