@@ -56,8 +56,9 @@ def test_hiding_names_leaves_ordinary_words():
 def test_citations_are_checked_in_their_usual_spellings(box):
     for name in ("shop/orders.py", "app/(auth)/[id]/page.tsx", "a/same.py", "b/same.py"):
         box.write(name, "one\ntwo\n")
-    fine = r"orders.py:2 app/(auth)/[id]/page.tsx:1 `pytest shop/orders.py:1` _shop/orders.py:1_ shop\orders.py:1,2"
+    fine = r"orders.py:2 `pytest shop/orders.py:1` _shop/orders.py:1_ shop\orders.py:1,2"
     assert citations.checked(box.project, fine) == fine
+    assert citations.checked(box.project, "(app/(auth)/[id]/page.tsx:1)") == "(`app/(auth)/[id]/page.tsx:1`)"
     for wrong in ("orders.py:3", "shop/orders.py:1,9", "shop/orders.py#L9", "[orders.py:9](x)", "same.py:1"):
         assert citations.checked(box.project, wrong).startswith(f"{wrong} [unverified: ")
 

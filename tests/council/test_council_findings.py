@@ -210,3 +210,28 @@ def test_members_get_the_decisions_that_govern_the_target(box):
     record = "---\nstatus: accepted\napplies_to: [pay.py]\n---\n# Amounts are in pence\n\n## Decision\n\nUse pence.\n"
     box.write("docs/adr/0001-pence.md", record)
     assert all("Amounts are in pence" in text for text in review(box, {}).briefs().values())
+
+
+def test_the_last_member_to_answer_can_correct_a_sound_answer(box):
+    council = review(box, {}, seats="skeptic")
+    council.submit("inspect-skeptic", found(TYPO))
+    council.submit("inspect-skeptic", found(TWICE))
+    assert council.next()["step"] == "report"
+    assert "charges twice" in council.read("report.md") and "unused import" not in council.read("report.md")
+
+
+def test_the_conductors_record_cuts_a_long_finding_after_a_sentence_and_points_to_the_rest(box):
+    long = "### high: Twice\n" + "No key is sent, e.g. on a retry. " * 30 + "\n- At: pay.py:3"
+    council = review(box, {"inspect-skeptic": found(long, TYPO)}, seats="skeptic").until("report")
+    record = council.briefs()["report"]
+    assert "on a retry. (More under F1 in report.md.)" in record and "More under F2" not in record
+
+
+def test_a_review_plans_nothing_until_it_is_asked_for_stories_and_shows_what_will_stay(box):
+    answers = {"inspect-skeptic": found(TWICE, OPEN), "report": "## Dispositions\n- mend F1\n- accept F2: rare"}
+    council = review(box, answers, seats="skeptic")
+    assert [council.until(step).step["label"] for step in ("report", "done")] == ["Report", "Report"]
+    assert "Anyone can refund (accepted)" in council.step["text"]
+    assert "Planning: prd\n\nTurn the findings to mend into stories" in council.choose("stories").stdout
+    in_process(box, "council-submit", council.id, "--waive", "F1", "--note", "One shop only")
+    assert "charges twice (waived by the user)" in council.until().step["text"]

@@ -127,9 +127,9 @@ def test_a_link_cannot_lead_the_engine_out_of_the_project(box):
     council = Council(box, "--quick").until("review-assembly")
     box.path(f"{council.folder}/deliberation").symlink_to(outside)
     council.until("position")
-    for name in ("architect", "advocate"):
+    for name in ("architect", "advocate", "skeptic"):
         council.submit(f"position-{name}", position(name))
-    assert "leads outside" in council.submit("position-skeptic", position("skeptic"), code=1).stderr
+    assert "leads outside" in box.run("council-next", code=1).stderr
     assert [path.name for path in outside.iterdir()] == ["keep"]
 
 

@@ -241,3 +241,51 @@ def test_the_page_shows_each_ballot_and_calls_no_proposal_decided(box):
     assert page.count('<table class="votes">') == 2
     assert page.count("<small>Proposed by") == 2
     assert "<small>Decided by" not in page
+
+
+def with_two_questions(box, step):
+    return Council(box, answers={"brief": BRIEF + SECOND, **two_votes("position", "converge")}).until(step)
+
+
+@pytest.mark.parametrize("choice", ["1C, 2 new: A month, on 4G, 5G", "2 new: A month, on 4G, 5G; 1C"])
+def test_an_option_of_the_users_own_goes_with_picks_on_other_questions(box, choice):
+    council = with_two_questions(box, "review-converge")
+    assert "'1 new: TEXT'" in council.choose("new: A month", code=1).stderr
+    choose(council, choice)
+    assert set(log(box)) == {"Keep both copies", "A month, on 4G, 5G"}
+
+
+def test_words_about_one_question_amend_no_other_decision(box):
+    choose(with_two_questions(box, "action"), "approve", "--note", "Ship in May. Q2: but only at night")
+    choices = [each["choice"] for each in log(box).values()]
+    assert [each for each in choices if "at night" in each] == [
+        "A week. The user said: Ship in May.; but only at night"
+    ]
+    assert len(choices) == 3 and all("Ship in May" in each for each in choices)
+
+
+@pytest.mark.parametrize(("again", "is_kept"), [("approve", True), ("B", False)])
+def test_a_condition_outlasts_a_repeated_vote_if_its_option_does(box, again, is_kept):
+    council = Council(box).until("review-converge")
+    choose(council, "A", "--note", "without the replay store")
+    council.until("action")
+    assert "Added the constraint: No servers" in in_process(box, "council-steer", "--constraint", "No servers")
+    choose(council.until("review-converge"), again)
+    council.until()
+    assert any("without the replay store" in each["choice"] for each in log(box).values()) == is_kept
+
+
+def test_steering_after_a_unanimous_vote_goes_straight_to_the_new_vote(box):
+    finding = "## Findings\n### high: Edits are lost\nAt: app.py:1"
+    answers = {f"position-{name}": position(name) + finding * (name == "skeptic") for name in FIVE}
+    answers["refute-architect"] = "## Verdicts\n### F1: stands"
+    council = Council(box, answers=answers).until("review-position")
+    assert "will be spent" in council.step["text"]
+    council.until("review-converge")
+    in_process(box, "council-steer", "--option", "Lock the note")
+    assert council.next()["step"] == "converge"
+
+
+@pytest.mark.parametrize(("mode", "seats"), [("--quick", 3), ("--meet", 7)])
+def test_the_conductor_is_told_how_many_members_it_can_seat(box, mode, seats):
+    assert f"give at most {seats} of them" in Council(box, mode).until("assembly").briefs()["assembly"]

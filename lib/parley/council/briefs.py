@@ -194,7 +194,7 @@ def _task_values(opened: OpenSession, step: steps.Step) -> dict[str, object]:
     session = opened.session
     values: dict[str, object] = {"number": len(session.interview) + 1, "most": modes.MOST_INTERVIEWS}
     if step.kind in ("questions", "assembly"):
-        values["seats"] = session.target.seats
+        values["seats"] = session.target.seats if session.rules.seats == "sized" else session.rules.most_seats
         personas = [member.persona for member in opened.theme.roster(opened.project).values()]
         if step.kind == "questions":
             subject = scoring.subject(session, opened.project)
@@ -205,6 +205,8 @@ def _task_values(opened: OpenSession, step: steps.Step) -> dict[str, object]:
             values["members"] = listed(scoring.offer(opened.project, persona) for persona in personas)
     elif step.kind == "answers":
         values["questions"] = listed(session.interview[-1].questions)
+    elif step.kind == "prd":
+        values["source"] = "the findings to mend" if session.mode == "review" else "the design"
     elif step.kind == "observations":
         values["skills"] = listed(map(_with_earlier_notes, evolution.used(session)))
     return values
@@ -256,13 +258,14 @@ def dossier(opened: OpenSession, step: steps.Step) -> str:
     if step.kind == "assembly" and session.mode == "review":
         parts.append(_target(opened.project, replace(session.target, text=session.target.text[:TARGET_OPENING])))
     if step.kind == "prd":
-        parts.append(headed("The design", _record_text(opened, modes.DOCUMENTS[session.rules.documents[0]])))
+        heading = "The report" if session.mode == "review" else "The design"
+        parts.append(headed(heading, _record_text(opened, modes.DOCUMENTS[session.rules.documents[0]])))
     elif step.kind in (*modes.DOCUMENTS, "observations"):
         for round_name in ("ideas", *modes.DEBATE):
             for answer in session.heard(round_name).values():
                 text = reported.without_findings(answer.text)
                 parts.append(headed(f"{session.name(answer.member)}, {round_name}", text))
-        parts.append(headed("The findings", reports.digest(session)))
+        parts.append(headed("The findings", reports.digest(session, records.findings_file(session))))
         parts.append(headed("The count", joined(views.count(session), views.verdict(session))))
         parts.append(headed("The audit", _record_text(opened, modes.DOCUMENTS["audit"])))
     if "prd" in steps.together(session):

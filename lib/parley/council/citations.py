@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Collection
 from functools import cache
 from pathlib import Path
 
@@ -19,6 +20,8 @@ CITATION = re.compile(rf"(?:{IN_CODE}|{BARE})(?:{LINK_END}|\))?")
 MARK = re.compile(r" \[unverified: [^\]\n]{1,60}\]")
 HOST = re.compile(r"[\w.@-]+\.(?:com|org|net|io|dev|app|ai|svc|local|internal|example|test|invalid)(?:/.*)?")
 FILE = re.compile(r".*\.[A-Za-z]\w{0,11}|(?=.*[A-Za-z]).+/[^/]*[A-Za-z][^/]*|(?:Make|Docker|Gem|Rake|Just)file")
+PATH_OPENING = re.compile(r"""(?:^|(?<=[\s(\[*"'|]))\S""")
+LONGEST_PATH = 300
 LARGEST = 16 * files.SIZE_LIMIT
 
 _source_files = cache(zones.source_files)
@@ -73,8 +76,36 @@ def problem(project: Path, name: str, lines: list[int]) -> str:
     return "no such file" if places.contains(project, project / name) else "outside the project"
 
 
+def _delimited_line(project: Path, line: str, known: Collection[str]) -> str:
+    def is_file(name: str) -> bool:
+        return name in known or (os.path.isfile(project / name) and places.contains(project, project / name))
+
+    pieces, position = [], 0
+    for found in re.finditer(f"{markdown.CODE_SPAN}|(?P<bare>{BARE})", line):
+        if found["bare"]:
+            name_end = found.start() + len(re.split("[:#]", found[0])[0])
+            openings = PATH_OPENING.finditer(line, max(position, name_end - LONGEST_PATH), found.start())
+            start = next((each.start() for each in openings if is_file(line[each.start() : name_end])), None)
+            if start is not None:
+                pieces += [line[position:start], f"`{line[start : found.end()]}`"]
+                position = found.end()
+    return "".join([*pieces, line[position:]])
+
+
+def delimited(project: Path, text: str, known: Collection[str] = ()) -> str:
+    """The text with backticks around each cited path that holds spaces or brackets, so that it is read whole.
+
+    `known` names files that the work tree may lack.
+    """
+    lines = text.split("\n")
+    for index, line in markdown.prose(text):
+        lines[index] = _delimited_line(project, line, known)
+    return "\n".join(lines)
+
+
 def checked(project: Path, text: str) -> str:
     """The text, with a mark after each citation that leads nowhere. Code blocks stay as they are."""
+    text = delimited(project, text)
 
     def mark(found: re.Match[str]) -> str:
         wrong = problem(project, *parts(found))

@@ -21,26 +21,58 @@ def person(project: Path) -> str:
 
 def picked(session: Session, choice: str) -> dict[int, str]:
     """The letters that a choice such as "B", "1A,2C" or "2 new: ..." picks, by question. A new option is added."""
-    own = OWN_OPTION.fullmatch(choice)
-    if own and (own[1] or not session.has_several):
-        index = int(own[1] or 1) - 1
-        if 0 <= index < len(session.ballots):
-            return {index: answers.vote(f"Vote: {own[2]}", session.ballots[index].options)}
-    found = ballots.picks(choice) or ([] if session.has_several else [(0, choice.upper())])
-    offered = {(index, letter) for index, ballot in enumerate(session.ballots) for letter in ballot.options}
+    found: list[tuple[int, str]] = []
+    for part in _parts(session, choice) if session.has_several else [choice]:
+        picks = _own_option(session, part) or _offered(session, part)
+        if not picks:
+            return {}
+        found += picks
     if len(dict(found)) < len(found):
         raise Refusal(f"{choice} picks two options for one question", "pick one for each")
-    return dict(found) if offered.issuperset(found) else {}
+    return dict(found)
 
 
-def _words_by_question(session: Session, note: str) -> list[str]:
+def _parts(session: Session, choice: str) -> list[str]:
+    """The choice, split where a pick or a new option begins. Other commas belong to a new option's words."""
+    first, *rest = re.split(r"([,;]\s*)", choice)
+    parts = [first]
+    for comma, words in zip(rest[::2], rest[1::2]):
+        if OWN_OPTION.fullmatch(words) or _offered(session, words):
+            parts.append(words)
+        else:
+            parts[-1] += comma + words
+    return parts
+
+
+def _offered(session: Session, text: str) -> list[tuple[int, str]]:
+    found = ballots.picks(text) or ([] if session.has_several else [(0, text.upper())])
+    offered = {(index, letter) for index, ballot in enumerate(session.ballots) for letter in ballot.options}
+    return found if offered.issuperset(found) else []
+
+
+def _own_option(session: Session, text: str) -> list[tuple[int, str]]:
+    own = OWN_OPTION.fullmatch(text)
+    if not own:
+        return []
+    index = int(own[1] or 1) - 1
+    if (session.has_several and not own[1]) or not 0 <= index < len(session.ballots):
+        raise Refusal("the new option names none of the questions", "begin with its number, as in '1 new: TEXT'")
+    return [(index, answers.vote(f"Vote: {own[2]}", session.ballots[index].options))]
+
+
+def _split_note(session: Session, note: str) -> tuple[str, list[tuple[int, str]]]:
     """A note is about every question, but for its parts that begin with a number, as in "Q2: only at night"."""
     general, *rest = ON_ONE_QUESTION.split(note)
     parts = [(int(number), words.strip(" ;")) for number, words in zip(rest[::2], rest[1::2])]
+    if not session.has_several or any(not 1 <= number <= len(session.ballots) for number, _ in parts):
+        return note, []
+    return general.strip(" ;"), parts
+
+
+def _words_by_question(session: Session, note: str) -> list[str]:
+    general, parts = _split_note(session, note)
     numbers = range(1, len(session.ballots) + 1)
-    if not session.has_several or any(number not in numbers for number, _ in parts):
-        return [note for _ in numbers]
-    return [_together(general.strip(" ;"), *(words for at, words in parts if at == number)) for number in numbers]
+    return [_together(general, *(words for at, words in parts if at == number)) for number in numbers]
 
 
 def _together(*notes: str) -> str:
@@ -68,7 +100,7 @@ def decide(session: Session, picks: dict[int, str], note: str, by: str) -> None:
             _pick(ballot, letter)
             ballot.decided_by = f"the user, {_against_the_vote(session, index, letter)}"
             ballot.confirmed_by = by
-            ballot.words = _together(ballot.words, words)
+            ballot.words = _together(ballot.earlier_words.pop(letter, ""), ballot.words, words)
         elif letter != ballot.decision:
             _pick(ballot, letter)
             ballot.decided_by, ballot.confirmed_by = "a program, with nobody asked", ""
@@ -79,4 +111,5 @@ def approve_design(session: Session, note: str, by: str) -> None:
     if by:
         decide(session, {}, note, by)
         session.approved_by = by
-        session.design_words = _together(session.design_words, note)
+        general, _ = _split_note(session, note)
+        session.design_words = _together(session.design_words, general)

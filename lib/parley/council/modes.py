@@ -18,6 +18,10 @@ class Mode(NamedTuple):
         """The round whose count decides; empty if nobody votes."""
         return next((name for name in ("converge", "position") if name in self.rounds), "")
 
+    @property
+    def most_seats(self) -> int:
+        return FEWEST_SEATS if self.seats in ("fixed", "three") else MOST_SEATS
+
 
 DEBATE = ("position", "challenge", "converge")
 PLAN = ("design", "prd")

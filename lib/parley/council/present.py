@@ -115,8 +115,12 @@ def _before_a_round(session: Session, step: steps.Step) -> bool:
 
 
 def _label(opened: OpenSession) -> str:
-    phase = steps.phase(opened.session)
-    return opened.theme.label(phase, list(steps.PHASES).index(phase))
+    """The theme's name for the phase. A session that writes no plan is not said to be planning."""
+    session = opened.session
+    phase = steps.phase(session)
+    label = opened.theme.label(phase, list(steps.PHASES).index(phase))
+    writes_a_plan = "prd" in steps.sequence(session)
+    return "Report" if label == "Planning" and not writes_a_plan else label
 
 
 def _team(opened: OpenSession) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from parley.markdown import inline
 
 SHOWN = 20  # Findings that a chat shows with their places and fixes.
 DIGEST_LENGTH = 400  # Characters of a finding's text.
+SENTENCE_END = re.compile(r"(?<!\b[a-z]\.[a-z])[.!?](?= )|[。！？]")  # But not after "e.g."
 
 
 class Coverage(NamedTuple):
@@ -34,12 +36,19 @@ def tally(groups: list[Merged], label: str = "Findings") -> str:
     return f"{label}: {standing or 'none'}." + (f" Refuted: {refuted}." if refuted else "")
 
 
+def _title(merged: Merged) -> str:
+    """With a mark if nobody means to mend it."""
+    lead = merged.lead
+    mark = " (waived by the user)" if merged.waived else " (accepted)" if lead.disposition == "accept" else ""
+    return f"{lead.title}{mark}"
+
+
 def table(session: Session, groups: list[Merged]) -> str:
     rows = [
         (
             each.severity,
             ", ".join(each.places[:2]),
-            f"{each.lead.id}: {each.lead.title}",
+            f"{each.lead.id}: {_title(each)}",
             markdown.one_line(each.lead.fix, 120),
             _names(session, each.members),
         )
@@ -58,7 +67,7 @@ def serious(session: Session, groups: list[Merged], label: str, whole: str) -> s
         for each in groups
         if each.is_refuted and each.severity in findings.SERIOUS
     ]
-    titles_only = [f"{each.lead.id} ({each.severity}): {each.lead.title}" for each in shown[SHOWN:]]
+    titles_only = [f"{each.lead.id} ({each.severity}): {_title(each)}" for each in shown[SHOWN:]]
     pointer = f"All are in `{whole}`." if groups else ""
     return joined(tally(groups, label), table(session, shown[:SHOWN]), listed([*titles_only, *refuted]), pointer)
 
@@ -111,7 +120,17 @@ def in_full(session: Session, groups: list[Merged], label: str, with_table: bool
     )
 
 
-def digest(session: Session) -> str:
+def _abridged(text: str, pointer: str) -> str:
+    """As many whole sentences as fit, and where the rest is."""
+    text = markdown.one_line(text)
+    if len(text) <= DIGEST_LENGTH + len(pointer):
+        return text
+    ends = [found.end() for found in SENTENCE_END.finditer(text) if found.end() <= DIGEST_LENGTH]
+    keeps_enough = ends and ends[-1] >= DIGEST_LENGTH // 3
+    return f"{text[: ends[-1]] if keeps_enough else markdown.one_line(text, DIGEST_LENGTH)} {pointer}"
+
+
+def digest(session: Session, whole: str) -> str:
     """A line for each finding. They are in the order of their places, which brings twins together."""
 
     def first_place(merged: Merged) -> list[tuple[str, int, int]]:
@@ -121,9 +140,10 @@ def digest(session: Session) -> str:
     for merged in sorted(findings.on_the_idea(session), key=first_place):
         lead = merged.lead
         line = f"{' = '.join(merged.ids)} ({merged.severity}; {', '.join(merged.places[:4])}) **{lead.title}**"
-        line += f" {markdown.one_line(findings.account(lead), DIGEST_LENGTH)}"
+        pointer = f"(More under {lead.id} in {whole}.)"
+        line += f" {_abridged(findings.account(lead), pointer)}"
         if merged.refutation:
-            line += f" **Refuted by a second member:** {markdown.one_line(merged.refutation, DIGEST_LENGTH)}"
+            line += f" **Refuted by a second member:** {_abridged(merged.refutation, pointer)}"
         elif lead.verdict == "stands":
             line += " **A second member upheld it.**"
         if merged.waived:

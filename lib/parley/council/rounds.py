@@ -64,6 +64,7 @@ def _check_details(session: Session, step: str, text: str) -> None:
 
 def _seal(opened: OpenSession, step: str, call: steps.Call, text: str) -> None:
     project, session = opened.project, opened.session
+    text = citations.delimited(project, text, session.target.files)
     quoting = range(text.count("\n") + 1) if step == "refute" else reported.lines_of(text)
     checker = quotations.Checker(project, session.target.revision, reading.diff(opened))
     seal.put(project, opened.folder, session, call.id, quotations.checked(checker, text, quoting))
@@ -96,7 +97,7 @@ def _findings_in(opened: OpenSession, call: str) -> list[Finding]:
     return reported.findings(text)
 
 
-def doubtful(opened: OpenSession, call: str) -> list[int]:
+def _doubtful(opened: OpenSession, call: str) -> list[int]:
     """The numbers of the findings that a member can still mend, and has reason to."""
     found = _findings_in(opened, call) if correctable(opened.session, call) else []
     return [number for number, each in enumerate(found, 1) if citations.unverified(each.text)]
@@ -106,7 +107,7 @@ def receipt(opened: OpenSession, call: str) -> str:
     """What a member should know about its answer. It gives numbers only, since the answer may be sealed."""
     found = _findings_in(opened, call)
     said = f" Findings read: {len(found)}." if found else ""
-    if numbers := ", ".join(map(str, doubtful(opened, call))):
+    if numbers := ", ".join(map(str, _doubtful(opened, call))):
         said += f" A place or quotation was not found in number {numbers}, and is marked as unverified."
         said += " While the round is sealed, you may submit the whole answer again."
     return said

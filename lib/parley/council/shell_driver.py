@@ -29,7 +29,7 @@ def _read_answers(path: Path) -> list[str]:
 
 def _choice_and_note(typed: str) -> tuple[str, str]:
     """A choice is one word, but for picks such as "1A, 2B" and an option of the user's own."""
-    found = re.match(r"(?i)(?:\d ?)?new ?:.*|\d[A-Z](?:[, ]+\d[A-Z]\b)*|[^\s,]*", typed)
+    found = re.match(r"(?i)(?:\d[A-Z][, ]+)*(?:\d ?)?new ?:.*|\d[A-Z](?:[, ]+\d[A-Z]\b)*|[^\s,]*", typed)
     choice = found[0] if found else ""
     return choice, typed[len(choice) :].lstrip(", ")
 

@@ -105,6 +105,7 @@ class Ballot:
     decided_by: str = ""  # Such as "the vote" or "the user, against the vote".
     confirmed_by: str = ""  # The person. Without one, the decision is a proposal.
     words: str = ""  # What they said with their choice.
+    earlier_words: dict[str, str] = field(default_factory=dict)  # Those from before a repeated vote, by letter.
     corrected: str = ""  # The wording that it was given by hand in the document.
     stated: str = ""  # Its line in the document, as last seen.
     row: list[str] = field(default_factory=list)  # The title and choice of its row in the Decision Log, as last seen.

@@ -96,8 +96,16 @@ def vote_again(opened: OpenSession) -> None:
     _undecide(session)
 
 
+def _reopened(ballot: Ballot) -> Ballot:
+    """A condition that the user set holds again if they choose the same option."""
+    said = {**ballot.earlier_words, ballot.decision: ballot.words} if ballot.words else ballot.earlier_words
+    return Ballot(ballot.question, ballot.options, earlier_words=said, item=ballot.item)
+
+
 def _undecide(session: Session) -> None:
-    session.ballots = [Ballot(each.question, each.options, item=each.item) for each in session.ballots]
+    session.ballots = [_reopened(each) for each in session.ballots]
+    if session.settled and "refute" in session.done:
+        session.done.append("review-challenge")  # The user has seen that round's result with the count.
     session.settled, session.steered = False, True
     write_again(session)
 

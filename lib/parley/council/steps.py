@@ -238,7 +238,7 @@ def plan(session: Session, with_conductor: bool) -> Plan:
 
 def _calls_to_come(session: Session, name: str) -> tuple[int, int]:
     """The fewest and the most calls that a round still needs."""
-    most_seats = modes.MOST_SEATS if session.rules.seats == "scored" else modes.FEWEST_SEATS
+    most_seats = session.rules.most_seats
     if name == "challenge" and "position" not in session.done:
         return 0, 2 * votes.most_pairs(len(session.seats) or most_seats)
     if name == "inspect":

@@ -172,7 +172,8 @@ def count(session: Session) -> str:
     if votes.all_agree(session, "position") and "challenge" in session.rules.rounds:
         note = "The first votes were unanimous, so there was no challenge round."
         if session.checks:
-            note += " It was spent on trying to refute the serious findings that only one seat raised."
+            tense = "was" if "refute" in session.done else "will be"
+            note += f" It {tense} spent on trying to refute the serious findings that only one seat raised."
         if session.settled:
             note += " There is no second vote unless something changes."
     return joined(*parts, note)
