@@ -345,7 +345,8 @@ def plain(text: str) -> str:
     if "](" in line:
         for opening in ("!", ""):  # Images first: a link may hold one.
             line = re.sub(f"{opening}{LINK.pattern}|{LITERAL}", unlinked, line)
-    return one_line(re.sub(rf"{LITERAL}|{AUTOLINK}|\*\*|~~|`", unmarked, line))
+    bold = r"(?<!/)\*\*(?!/\*)"  # Not the stars of src/** or **/*.py.
+    return one_line(re.sub(rf"{LITERAL}|{AUTOLINK}|{bold}|~~|`", unmarked, line))
 
 
 def one_line(text: str, most: int | None = None) -> str:

@@ -14,6 +14,8 @@ ORDINARY = [
     "Connect as postgres://user:password@host",
     "Send Authorization: Bearer tokens2go",
     "Pin sk-learn-pipeline-version-2-model",
+    "Name them sk-test-prefixed, sk_live_restricted and xoxb-style-bot-tokens",
+    "Host in ASIAPACIFICSOUTHEAST1",
     "Files open with -----BEGIN PRIVATE KEY----- and close with -----END PRIVATE KEY-----",
 ]
 QUESTION = "## Pending\n\n- [ ] Q1: Which store? Legal says EU only; see [bench](notes/bench.md)\n\n## Confirmed\n"
@@ -143,3 +145,8 @@ def test_a_close_that_was_cut_short_completes_its_own_record(box):
     assert box.read(path).count("Use Postgres") == box.read(path).count("Back it up") == 1
     box.run("room", "open", "--topic", "Store", "architect")
     assert close("Decision: Use Postgres. Decision: Back it up.") != path
+
+
+def test_a_glob_keeps_its_stars_where_bold_text_loses_them(box):
+    record(box, "Lint it all", "--choice", "Use ruff", "--reason", "It covers **/*.py and src/** **fast**")
+    assert box.json("find-decisions")[0]["reason"] == "It covers **/*.py and src/** fast"
