@@ -33,6 +33,7 @@ REJECTED = {
         "2024-01-02 · Rejected",
         "**Rejected**",
         "Stand: abgelehnt",
+        "## Estado actual\n\nRechazada",
         "> **Rejected.** It traps damp.",
         "![status](https://img.shields.io/badge/status-rejected-red)",
         "**Estado de la decisión:** rechazada",
@@ -49,6 +50,7 @@ REJECTED = {
 NO_STATUS = [
     "**Status** codes are kept short.",
     "Stand: 2024-01-02",
+    "## Estado actual\n\nRechazamos los sobres húmedos a mano.",
     "- **Status** – shows each parcel's last scan",
     "The feed says:\n\n```yaml\nstatus: rejected\n```",
     "**Rejected**\n\n- Paper\n- Glass",
@@ -124,7 +126,7 @@ def test_a_new_status_keeps_every_other_word_or_is_refused(kind):
             continue
         assert adr.read(changed, name).status == "deprecated"
         lost = [line for line in text.split("\n") if line not in changed.split("\n")]
-        assert len(lost) <= 1 and all(re.search("ejected|否决|rechazada|abgelehnt", line) for line in lost)
+        assert len(lost) <= 1 and all(re.search("ejected|否决|echazada|abgelehnt", line) for line in lost)
 
 
 def test_what_only_looks_like_a_status_gives_none(box):
@@ -136,6 +138,7 @@ def test_a_title_a_folder_a_comment_or_a_last_line_may_give_the_status(box):
     titles = ("[Rejected] Foil", "ADR-1: Foil (rejected)", "1. REJECTED: Foil")
     files = [(name, plain.replace("1. Foil", title)) for title in titles]
     files += [(f"docs/adr/{folder}/0001-foil.md", plain) for folder in ("cancelled", "rechazadas", "已否决")]
+    files += [("docs/adr/0001-foil.rejected.md", plain)]
     files += [(name, f"<!--\nstatus: rejected\n-->\n{plain}")]
     files += [(name, f"{plain}\n## Consequences\n\nNone.\n\n**Status:** Rejected\n")]
     assert statuses_of(box, files) == [["rejected"]] * len(files)

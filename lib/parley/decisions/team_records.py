@@ -64,7 +64,10 @@ def _own_name(path: str) -> str:
 
 
 def _folder_status(path: str) -> str:
+    """Or the one that the name gives, as in 0001-foil.rejected.md."""
     place = PurePosixPath(path)
+    if len(place.suffixes) > 1 and (in_name := vocabulary.lone_status(place.suffixes[-2][1:])):
+        return in_name
     folders = list(place.parent.parts if _own_name(path) == place.name else place.parent.parent.parts)
     while folders and folders[-1].isdecimal():  # As in accepted/2020/.
         folders.pop()
