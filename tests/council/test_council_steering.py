@@ -139,6 +139,8 @@ def test_each_question_has_its_own_ballot_and_its_own_decision(box):
     assert (first["dissent"], len(second["dissent"]), second["rejected"]) == ([], 4, ["A week"])
     assert (second["question"], second["status"]) == ("How long do edits wait?", "confirmed")
     assert [each["votes_after"] for each in council.status()["ballots"]] == [{"A": 5}, {"A": 1, "B": 4}]
+    for asking in (["find-decisions", "wait"], ["deliver-decisions", "--prompt", "keep the edits for a week"]):
+        assert "weekends too (How long do edits wait?)" in box.run(*asking).stdout
 
 
 def test_the_user_steers_at_each_review(box):

@@ -134,7 +134,7 @@ def _logged(project: Path) -> list[LoggedDecision]:
 
 def _statement(entry: LoggedDecision) -> str:
     has_own_file = entry.key == entry.path
-    text = f"{entry.title}: {entry.choice}" if has_own_file and entry.choice else entry.title
+    text = f"{entry.title}: {entry.choice}" if has_own_file and entry.choice else entry.headline
     return record_line(text)
 
 

@@ -58,6 +58,12 @@ class LoggedDecision(NamedTuple):
         return self.applies_to or self.named_paths
 
     @property
+    def headline(self) -> str:
+        """A council's title is the option that won, and "Never" says nothing without its question."""
+        is_bare_answer = self.source == "council" and self.question not in self.title
+        return f"{self.title} ({self.question})" if is_bare_answer else self.title
+
+    @property
     def in_force(self) -> bool:
         return self.status in IN_FORCE
 

@@ -36,7 +36,7 @@ def _columns(entry: LoggedDecision, text: str, around: str) -> list[str]:
         options.append(entry.choice)
     else:
         gist = entry.choice
-    title = " ".join([entry.title, *entry.keywords])
+    title = " ".join([entry.headline, *entry.keywords])
     body = f"{entry.label} {text}"
     return [words.indexed(column) for column in (title, " ".join(options), gist, body, around)]
 
@@ -85,7 +85,7 @@ def _relink(database: Connection) -> None:
 
 
 def _list(database: Connection, number: int, age: int, entry: LoggedDecision) -> None:
-    line = f"{entry.date or 'undated':<10}  {entry.status:<10}  {entry.title}  {entry.place}"
+    line = f"{entry.date or 'undated':<10}  {entry.status:<10}  {entry.headline}  {entry.place}"
     if entry.checkout:
         line += f"  (from {entry.checkout})"
     database.execute(

@@ -52,7 +52,7 @@ def columns(decision: LoggedDecision, text: str) -> list[str]:
     from parley.decisions import prose
 
     options = [prose.option_name(option)[:LONGEST_NAME] for option in decision.rejected]
-    title = subjects.with_parts(" ".join([decision.title, *decision.keywords]))
+    title = subjects.with_parts(" ".join([decision.headline, *decision.keywords]))
     names = " ".join([*options, *decision.forbids])
     gist = " ".join([decision.choice, decision.question, *decision.applies_to])
     about = subjects.named_in(_words(f"{title} {names}"))

@@ -83,7 +83,7 @@ def path_from(project: Path, root: Path, path: str) -> str:
 
 
 def _statement(decision: LoggedDecision, detail: Detail) -> str:
-    title = _cut(decision.title, detail.title).rstrip(".")
+    title = _cut(decision.headline, detail.title).rstrip(".")
     parts = [title]
     if detail.choice and decision.choice.rstrip(".").lower() not in title.lower():
         parts.append(_cut(decision.choice, detail.choice).rstrip("."))
