@@ -115,12 +115,12 @@ def _before_a_round(session: Session, step: steps.Step) -> bool:
 
 
 def _label(opened: OpenSession) -> str:
-    """The theme's name for the phase. A session that writes no plan is not said to be planning."""
+    """The theme's name for the phase. A review writes no plan, so it is not said to be planning."""
     session = opened.session
     phase = steps.phase(session)
     label = opened.theme.label(phase, list(steps.PHASES).index(phase))
-    writes_a_plan = "prd" in steps.sequence(session)
-    return "Report" if label == "Planning" and not writes_a_plan else label
+    is_only_a_review = session.mode == "review" and "prd" not in steps.sequence(session)
+    return "Report" if label == "Planning" and is_only_a_review else label
 
 
 def _team(opened: OpenSession) -> str:
