@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 DRAFTS = ".parley/drafts"
 CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+CONTROL_BYTES = (*range(0x09), *range(0x0B, 0x20), 0x7F, 0xC2)  # In UTF-8, each of those starts with one of these.
 
 
 def parser(doc: str | None, *, json: bool = False) -> argparse.ArgumentParser:
@@ -74,7 +75,10 @@ class _PlainOutput(io.TextIOWrapper):
     """Users' text must not reach a terminal as control sequences. Inside JSON, the escape reads back as it was."""
 
     def write(self, text: str) -> int:
-        return super().write(CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", text))
+        raw = text.encode(errors="replace")
+        if any(byte in raw for byte in CONTROL_BYTES):  # Far quicker than the pattern, on a long listing.
+            text = CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+        return super().write(text)
 
 
 def run(main: Callable[[list[str]], int]) -> NoReturn:
