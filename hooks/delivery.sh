@@ -70,9 +70,19 @@ names_other_checkouts() {
 may_have_first_record() {
   log_may_have_changed || return 1
   if has_usual_folder || tracks_likely_record || names_other_checkouts; then return 0; fi
-  if [ -f "$state/checked" ]; then { true >"$state/checked"; } 2>/dev/null; fi
+  {
+    [ -f "$state/watch" ] || start_watching
+    if [ -f "$state/watch" ]; then true >"$state/checked"; fi
+  } 2>/dev/null
   return 1
 }
+
+# Python does this at the start of a session. Where that hook never ran, each call would search the index again.
+start_watching() (
+  [ -f "$top/.git/index" ] || return
+  umask 077
+  mkdir -p "$state" && printf '%s\n' "$top" . .git/index doc docs .claude "$HOME/.parley/config.yaml" >"$state/watch"
+)
 
 has_decisions() {
   find_state "$1"

@@ -17,7 +17,8 @@ if TYPE_CHECKING:
     from parley.decisions.rules import Breach
 
 MOST_BYTES = 1_000_000  # Of uncommitted files whose lines are noted. For the others, only the stamp is.
-RECORDS_LEFT_OUT = (":!.discuss/", ":!.council/")  # They break no rule, and git would stat each one.
+NO_CODE = (".git", ".discuss", ".council")  # Records break no rule, and git would visit each one.
+MOST_PLACES = 100  # Git compares each with every file.
 NAME_FIELD = {"1": 8, "u": 10, "?": 1}  # In each kind of line of git's status.
 MADE_A_COMMIT = r"(commit|cherry-pick|revert|am)\b|[^:]*\((pick|reword|edit|squash|fixup|continue)\)|.*: Merge made by"
 MOST_MOVES = 200
@@ -41,7 +42,10 @@ def _moves(root: Path, most: int) -> list[str]:
 def start(session: str, root: Path) -> None:
     """Note the last commit, the last move of HEAD, and the lines of each uncommitted file."""
     options = ("--porcelain=v2", "--branch", "--no-ahead-behind", "-z", "--no-renames", "--untracked-files=all")
-    status = git.ask(root, "status", *options, "--ignore-submodules", "--", *RECORDS_LEFT_OUT) or ""
+    places = [f":(literal){name}" for name in os.listdir(root) if name not in NO_CODE]
+    if len(places) > MOST_PLACES:
+        places = []
+    status = git.ask(root, "status", *options, "--ignore-submodules", "--", *places) or ""
     commit, names = "", []
     for entry in status.split("\0"):
         if entry.startswith("# branch.oid "):
