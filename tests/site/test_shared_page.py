@@ -292,7 +292,7 @@ def test_markdown_that_would_exhaust_the_parser_is_shown_as_typed(tangle):
     assert len(html) < 2 * len(tangle)
 
 
-def test_a_link_to_a_renamed_decision_says_so_and_a_retired_one_is_called_retired(browser, box):
+def test_a_link_to_a_renamed_decision_says_so_and_a_retired_one_has_the_logs_word(browser, box):
     path = box.json("record-decision", "Outbox", "--choice", "A table")["path"]
     address = box.path(box.run("build-site").stdout.splitlines()[0]).as_uri()
     browser.open(address)
@@ -304,4 +304,4 @@ def test_a_link_to_a_renamed_decision_says_so_and_a_retired_one_is_called_retire
     box.run("build-site")
     browser.open(link)
     assert "renamed or removed" in browser.visible("#hint")[0]
-    assert browser.visible(".status") == ["retired"]
+    assert browser.visible(".status") == ["deprecated"]

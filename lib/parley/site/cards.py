@@ -197,7 +197,6 @@ class Cards:
         signs = self._signs.get(entry.key, ())
         gist = prose.after_title(entry.title, prose.gist(entry.choice, 180)) or prose.gist(entry.reason, 180)
         label = f'<span class="label">{escape(entry.label)}</span> ' if entry.label else ""
-        status = "retired" if entry.status == "deprecated" else entry.status  # As its filter is called.
         attributes = f'id="{anchor}" data-show="{" ".join(filters(entry, signs))}"'
         if entry.keywords:
             attributes += f' data-keywords="{escape(" ".join(entry.keywords))}"'
@@ -205,7 +204,7 @@ class Cards:
             attributes += f' data-successors="{" ".join(map(self.anchor, entry.superseded_by))}"'
         parts = [
             f'<div class="item decision" {attributes}><details><summary>'
-            f'<span class="title">{label}{escape(entry.title)}</span> <span class="status">{status}</span>'
+            f'<span class="title">{label}{escape(entry.title)}</span> <span class="status">{entry.status}</span>'
             f'{_marks(signs)} <span class="gist">{escape(gist)}</span></summary>',
             self.prose(_without_head(_without_terms(entry)), entry.path),
             *self._facts(entry),

@@ -23,7 +23,7 @@ SCRIPTS = ("search.js", "folders.js", "views.js", "page.js")
 FILTERS = {
     "current": "In force",
     "superseded": "Superseded",
-    "deprecated": "Retired",
+    "deprecated": "Deprecated",
     "proposed": "Proposed",
     "deferred": "Deferred",
     "rejected": "Rejected",
