@@ -35,6 +35,10 @@ def ask(folder: Path, *args: str) -> str | None:
     return None if printed is None else printed.decode(errors="replace").rstrip("\n")
 
 
+def is_shallow(folder: Path) -> bool:
+    return ask(folder, "rev-parse", "--is-shallow-repository") == "true"
+
+
 def ignored(root: Path) -> set[str]:
     """The untracked paths that git ignores. A folder stands for all that is in it."""
     printed = output(root, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")

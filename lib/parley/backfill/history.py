@@ -52,7 +52,7 @@ def _recency(position: int, count: int) -> float:
 def in_messages(root: Path, folder: str) -> Iterator[Candidate]:
     paths = () if folder == "." else ("--", f":(literal){folder}")
     commits = _log(root, f"--max-count={MOST_COMMITS}", *paths)
-    if git.ask(root, "rev-parse", "--is-shallow-repository") == "true":
+    if git.is_shallow(root):
         cli.warn("this clone is shallow; run `git fetch --unshallow` to have its whole history read")
     reverted: set[str] = set()
     for position, (commit, date, message, _) in enumerate(commits):

@@ -78,7 +78,7 @@ class _Surveyor:
 
     def _committed_deletions(self, head: str) -> dict[str, Deletion]:
         """The history is read once. Later calls read only the commits since."""
-        is_shallow = git.ask(self.root, "rev-parse", "--is-shallow-repository") == "true"
+        is_shallow = git.is_shallow(self.root)
         if is_shallow:
             self.gaps.append("this clone is shallow, so files deleted before its history starts were not seen")
         cache = places.data() / f"state/deletions/{zlib.crc32(bytes(self.root)):08x}.json"

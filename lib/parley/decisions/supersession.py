@@ -21,8 +21,7 @@ def at(project: Path, place: str, bases: Iterable[Path] = ()) -> LoggedDecision 
     top = places.repository(project)
     records = Discovery(top).records
     for base in (top, project, Path(), *bases):
-        real = os.path.realpath(base / place)
-        name = os.path.relpath(real, top) if Path(real).is_relative_to(top) else real  # As for another checkout.
+        name = places.relative(top, Path(os.path.realpath(base / place)))
         holding = (record for record in records if name.startswith(record.path))
         entries = (entry for record in holding for entry in readers.read(top, record).entries)
         # An item that only an outline holds has no lasting name.

@@ -19,22 +19,22 @@ def of_adr_file(path: str, written: str) -> Reading:
     """One decision, many, or none if it is some other page that lives beside the records."""
     name, text = _own_name(path), markup.as_markdown(written, path)
     found, label = adr.read(written, path), adr.label(name)
-    folder_status = _folder_status(path)
+    path_status = _status_in_path(path)
     is_named_as_one = bool(label or dates.iso(name))
     if several := _several(name, text, found, is_named_as_one):
-        return _reading("adr", path, text, several, folder_status or "accepted", found.date)
+        return _reading("adr", path, text, several, path_status or "accepted", found.date)
     is_counted = bool(re.match(r"ADR ", label) or dates.iso(name))
-    has_status = bool(found.status or (folder_status and found.choice)) and not _is_named_as_log(name)
+    has_status = bool(found.status or (path_status and found.choice)) and not _is_named_as_log(name)
     if not (is_counted or has_status or found.states_a_choice):
         return Reading("adr", path)
 
     # A record that was moved to rejected/ often still says what it said before.
-    was_moved = folder_status in ENDED and found.status not in ENDED
+    was_moved = path_status in ENDED and found.status not in ENDED
     entry = LoggedDecision(
         key=path,
         path=path,
         title=found.title or prose.name_as_title(name),
-        status=folder_status if was_moved else found.status or folder_status or "accepted",
+        status=path_status if was_moved else found.status or path_status or "accepted",
         date=found.date or dates.iso(name),
         source="adr",
         label=label,
@@ -63,8 +63,8 @@ def _own_name(path: str) -> str:
     return place.parent.name if place.stem.lower() in ("index", "readme") else place.name
 
 
-def _folder_status(path: str) -> str:
-    """Or the one that the name gives, as in 0001-foil.rejected.md."""
+def _status_in_path(path: str) -> str:
+    """The status that a name such as 0001-foil.rejected.md gives, or else a folder such as rejected/."""
     place = PurePosixPath(path)
     if len(place.suffixes) > 1 and (in_name := vocabulary.lone_status(place.suffixes[-2][1:])):
         return in_name

@@ -189,7 +189,7 @@ class Fields:
         if not inline and (marked := status_marks.labelled(section.title)) and statuses.is_only_status(marked[1]):
             label, *inline = marked
         name, start = vocabulary.field(label), section.start + 1
-        if vocabulary.bare(label) in vocabulary.DOUBTFUL_STATUS_LABELS and statuses.is_only_status(section.body[:200]):
+        if status_marks.is_status_under_other_label(label, section.body[:200]):
             name = "status"
         if name == "status" and vocabulary.bare(label) in ORDINARY_WORDS and not inline:
             name = name if statuses.opens_with_status(section.body.strip()[:200]) else ""

@@ -17,6 +17,11 @@ IN_TITLE = re.compile(rf"(?:^|(?<=\d )|(?<=\d[:.] ))(?:{BRACKETED}|([A-Z]{{5,12}
 BADGE = re.compile(r"/badge/(?i:status)-([^-)]+)")
 
 
+def is_status_under_other_label(label: str, value: str) -> bool:
+    """As "Stand: abgelehnt" is, and "Stand: 2024-01-02" is not."""
+    return vocabulary.bare(label) in vocabulary.DOUBTFUL_STATUS_LABELS and statuses.is_only_status(value)
+
+
 def labelled(line: str) -> tuple[str, str] | None:
     """The label and value of a line such as "**Status** - Rejected". The value may be on the next line."""
     text = WRAPPING.sub("  ", line[:400].replace("</td>", ":", 1).replace("</th>", ":", 1)).strip()
@@ -25,8 +30,7 @@ def labelled(line: str) -> tuple[str, str] | None:
         return None
     value = found["value"].strip(' *_:")')
     if vocabulary.field(found["label"]) != "status":
-        is_doubtful = vocabulary.bare(found["label"]) in vocabulary.DOUBTFUL_STATUS_LABELS
-        return (found["label"], value) if is_doubtful and statuses.is_only_status(value) else None
+        return (found["label"], value) if is_status_under_other_label(found["label"], value) else None
     is_unknown_word = found["separator"] and len(value.split()) == 1
     if is_unknown_word or statuses.opens_with_status(value) or (not value and line.startswith(":::")):
         return found["label"], value

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 from parley import Refusal, files, markdown, places, processes, settings
 from parley.hosts import answers, cline_approvals, launches, table
 from parley.hosts.answers import Outcome as Outcome
+from parley.hosts.dialects import SESSION_VARIABLES
 from parley.hosts.launches import Job as Job
 
 
@@ -49,7 +50,7 @@ SYMPTOMS = {
 # A host that Parley starts from inside another must not take that session for its own.
 PARENT_VARIABLES = re.compile(
     r"CLAUDECODE|CLAUDE_CODE_(SESSION_\w+|ENTRYPOINT)|(CODEX|GEMINI)_(SESSION|THREAD)_ID|[A-Z]+_PROJECT_DIR"
-    r"|CURSOR_CONVERSATION_ID|COPILOT_AGENT_SESSION_ID"
+    f"|{'|'.join(SESSION_VARIABLES)}"
 )
 OUTPUT, ERRORS = "output.jsonl", "errors.log"
 

@@ -47,11 +47,11 @@ def of_payload(payload: dict[str, Any], folder: Path) -> list[Path]:
 def _tool_call(payload: dict[str, Any]) -> tuple[str, dict[str, Any]]:
     call = payload["postToolUse"] if isinstance(payload.get("postToolUse"), dict) else payload
     tool = str(call.get("tool_name") or call.get("toolName") or "")
-    arguments = _decoded(call.get("tool_input") or call.get("toolArgs") or call.get("parameters"))
+    arguments = decoded(call.get("tool_input") or call.get("toolArgs") or call.get("parameters"))
     return tool, arguments if isinstance(arguments, dict) else {"input": arguments}
 
 
-def _decoded(value: object) -> object:
+def decoded(value: object) -> object:
     """Cline and Copilot may give a list or an object as JSON text."""
     if isinstance(value, str) and value.startswith(("[", "{")):
         with suppress(ValueError):
@@ -60,7 +60,7 @@ def _decoded(value: object) -> object:
 
 
 def _texts(value: object) -> list[str]:
-    value = _decoded(value)
+    value = decoded(value)
     items = value if isinstance(value, list) else [value]
     texts = (item.get("path") or item.get("command") if isinstance(item, dict) else item for item in items)
     return [text for text in texts if isinstance(text, str) and text and "\0" not in text]

@@ -13,6 +13,7 @@ from parley.hosts.table import Site
 from parley.install import settings_files
 from parley.install.plan import Plan, real, tilde
 from parley.install.receipts import THE_FILE, Installs, Receipt
+from parley.install.settings_files import Backup
 
 EMPTY = "{}\n"
 
@@ -182,20 +183,30 @@ def _earlier_hooks(site: Site, text: str | None) -> set[str]:
     return {line for _, line in lines if clashes.earlier_tool(line)}
 
 
-def uninstall(plan: Plan, site: Site, receipt: Receipt, shared: Receipt) -> None:
-    path = registration.settings_file(site)
-    if not path:
-        return
-    current = text = settings_files.planned(plan, site, path)
-    backup = settings_files.backup(path)
-    restores = bool(backup and backup.leads_to(current) and not shared.entries)
+def take_out(
+    plan: Plan, path: Path, current: str | None, backup: Backup | None, without_parley: Callable[[str], str | None]
+) -> str | None:
+    """Restore the backup if nobody has edited the file since, or else edit Parley out. Returns the new text."""
+    text = current
+    restores = bool(backup and backup.leads_to(current))
     if backup and restores:
         text = backup.before
     elif current and current.strip():
         jsonc.load(current, path)
-        text = _without_parley(site, current, receipt, shared)
+        text = without_parley(current)
     if text != current:
         settings_files.write(plan, path, text, "restore" if restores else "edit")
+    return text
+
+
+def uninstall(plan: Plan, site: Site, receipt: Receipt, shared: Receipt) -> None:
+    path = registration.settings_file(site)
+    if not path:
+        return
+    current = settings_files.planned(plan, site, path)
+    backup = settings_files.backup(path)
+    restorable = None if shared.entries else backup
+    text = take_out(plan, path, current, restorable, lambda text: _without_parley(site, text, receipt, shared))
 
     if shared.entries:
         settings_files.remember(plan, path, current, text or "", is_first=False)

@@ -62,16 +62,9 @@ def _without_parley(site: Site, text: str, held: Receipt) -> str | None:
 
 
 def _take_out(plan: Plan, site: Site, path: Path, held: Receipt) -> None:
-    current = text = settings_files.planned(plan, site, path)
+    current = settings_files.planned(plan, site, path)
     backup = settings_files.backup(path)
-    restores = bool(backup and backup.leads_to(current))
-    if backup and restores:
-        text = backup.before
-    elif current and current.strip():
-        jsonc.load(current, path)
-        text = _without_parley(site, current, held)
-    if text != current:
-        settings_files.write(plan, path, text, "restore" if restores else "edit")
+    host_settings.take_out(plan, path, current, backup, lambda text: _without_parley(site, text, held))
     if backup:
         settings_files.forget(plan, path)
 
