@@ -201,6 +201,12 @@ def cache_path(project: Path) -> Path:
     return path
 
 
+def is_cached(project: Path) -> bool:
+    with suppress(OSError):
+        return cache_path(project).exists()
+    return False
+
+
 @contextmanager
 def opened(place: Path | str) -> Iterator[Index]:
     """The index as it was last left, which may be behind the files."""
