@@ -19,7 +19,8 @@ PRIVATE_KEY = (
 KNOWN_SHAPE = r"""(?x)(?:(?<![A-Za-z0-9])|(?<=\\[nt]))(?:
       sk-(?:ant|proj|or|lf|svcacct|admin|live|test)-[\w-]{8,} | sk-(?=[a-z-]{0,80}[A-Z0-9])[\w-]{20,}
     | [sr]k_(?:live|test)_\w{10,} | whsec_\w{16,} | gh[pousr]_\w{20,} | github_pat_\w{20,} | glpat-[\w-]{16,}
-    | x(?:ox[a-z]|app)-[\w-]{10,} | A[KS]IA[A-Z0-9]{16}(?![A-Z0-9]) | AIza[\w-]{30,} | (?:ya29\.|GOCSPX-)[\w.-]{20,}
+    | x(?:ox[a-z]|app)-[\w-]{10,} | A[KS]IA[A-Z0-9]{16}(?![A-Z0-9])
+    | AIza[\w-]{30,} | ya29\.[\w.-]{20,} | GOCSPX-[\w-]{20,}
     | (?:npm|hf|gsk|dop_v1|shpat|lin_api)_[A-Za-z0-9]{28,} | xai-[A-Za-z0-9]{30,} | pypi-Ag[\w-]{30,}
     | hvs\.[\w-]{20,} | SG\.[\w-]{16,99}\.[\w-]{16,} | AGE-SECRET-KEY-\w{20,} | eyJ[\w-]{8,999}\.eyJ[\w-]{4,}\.[\w-]*
     | \d{8,10}:AA[\w-]{30,} | hooks\.slack\.com/services/[\w/]{20,} | discord\.com/api/webhooks/[\w/-]{20,}

@@ -35,6 +35,7 @@ def test_only_a_known_shape_is_a_key():
         assert (redact.known_keys(words), redact.notice(words)) == (words, "")
     private = f"-----BEGIN RSA PRIVATE KEY-----\n{'aB3d' * 16}\n-----END RSA PRIVATE KEY-----"
     assert redact.known_keys(f"{KEY}, ghp_{'a' * 36}, {private}.") == "[REDACTED], [REDACTED], [REDACTED]."
+    assert redact.known_keys(f"Rotate GOCSPX-{'aB3d' * 7}.") == "Rotate [REDACTED]."
     assert redact.notice(KEY, f"[REDACTED] {private}").startswith("2 values")
 
 
