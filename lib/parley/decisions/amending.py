@@ -13,7 +13,15 @@ from parley import Refusal, files, markdown, places
 from parley.decisions import discussions, lineage, readers, record_paths, renaming, settling, supersession
 from parley.decisions.entries import LoggedDecision
 from parley.decisions.sources import Discovery
-from parley.formats import amendments, decision, decision_drafts, outline_edits, record_edits, status_edits, vocabulary
+from parley.formats import (
+    amendments,
+    decision,
+    decision_drafts,
+    outline_edits,
+    record_edits,
+    status_edits,
+    word_tables,
+)
 from parley.formats.record_edits import Excerpt
 
 OUTLINE_NOTES = {"deprecated": "retired", "rejected": "rejected", "proposed": "proposed again", "deferred": "deferred"}
@@ -157,7 +165,7 @@ def _status_words(excerpt: Excerpt, entry: LoggedDecision, status: str) -> str:
     if entry.source in ("consult", "council", "spec"):
         return markdown.key(decision.STATUS_WORDS[status])
     language = status_edits.language("\n".join(excerpt.lines), entry.path)
-    word = vocabulary.STATUS_WORDS[status][language].partition(",")[0]
+    word = word_tables.STATUS_WORDS[status][language].partition(",")[0]
     return f"已{word}" if language == "zh" else word
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 from parley import markdown
-from parley.formats import markup, parts, status_edits, terms, vocabulary
+from parley.formats import markup, parts, status_edits, terms, vocabulary, word_tables
 from parley.formats.fields import Fields
 from parley.formats.terms import Terms
 
@@ -156,7 +156,7 @@ def with_status(text: str, status: str, successors: tuple[str, ...], name: str =
         return text
     links = ", ".join(link(target, name) for target in added)
     if status == "superseded" and links:
-        words = vocabulary.SUPERSEDED_BY[status_edits.language(text, name)].format(links)
+        words = word_tables.SUPERSEDED_BY[status_edits.language(text, name)].format(links)
     else:
         words = f"{status} by {links}" if links else status
     return status_edits.replaced(text, words, status, name)

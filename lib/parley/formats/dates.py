@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date
 
-from parley.formats import vocabulary
+from parley.formats import vocabulary, word_tables
 
 YEAR_FIRST = r"(?<!\d)((?:19|20)\d\d)(?: ?[-/.年–‑] ?(\d\d?) ?[-/.月–‑] ?(\d\d?)|(\d\d)(\d\d))(?!\d)日?"
 YEAR_LAST = r"(?<![\d.])(\d\d?)([-/.]) ?(\d\d?)\2 ?((?:19|20)\d\d|\d\d)(?!\d|\.\d)"
@@ -72,7 +72,7 @@ def _candidates(text: str, day_first: bool) -> Iterator[tuple[int, int, int, int
 def _month(word: str) -> int:
     """The number of a month's name or abbreviation; 0 for any other word."""
     opening = vocabulary.fold(word)
-    for names in vocabulary.MONTHS.values():
+    for names in word_tables.MONTHS.values():
         for number, name in enumerate(vocabulary.fold(names).split(), 1):
             if name.startswith(opening):
                 return number

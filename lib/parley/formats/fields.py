@@ -8,7 +8,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from parley import markdown, yamltext
-from parley.formats import dates, status_marks, statuses, terms, vocabulary
+from parley.formats import dates, status_marks, statuses, terms, vocabulary, word_tables
 
 LABELLED = re.compile(
     r"[>\s]{0,8}(?:[-*+]\s+)?(?P<label>[^:：|\[\]]{1,48}?)\s?[:：](?:\*\*|__|[*_](?=\s))?\s*(?P<value>.*)"
@@ -21,7 +21,7 @@ NO_VALUE = ("", "none", "n a", "na", "null", "nil", "no", "无", "なし")
 
 
 class Field(NamedTuple):
-    name: str  # A key of vocabulary.FIELDS.
+    name: str  # A key of word_tables.FIELDS.
     label: str  # As written.
     value: str  # With the lines that continue it.
     line: int  # Index of the line on which the value starts.
@@ -253,7 +253,7 @@ class Fields:
         """YYYY-MM-DD from a date field, else from beside the status, else the first in the history."""
         labels = [*(field.label for field in self.all), *(section.title for section in self.sections)]
         known = {**vocabulary.meanings("section"), **vocabulary.meanings("field")}
-        day_first = any(known.get(vocabulary.bare(label), ("", ""))[1] in vocabulary.DAY_FIRST for label in labels)
+        day_first = any(known.get(vocabulary.bare(label), ("", ""))[1] in word_tables.DAY_FIRST for label in labels)
         order = {word: rank for rank, word in enumerate(vocabulary.words("field", "date"))}
         dated = sorted(self.named("date"), key=lambda field: order.get(vocabulary.bare(field.label), 0))
         found = (dates.iso(field.value, day_first) for field in (*dated, *self.named("status"), *self.named("history")))

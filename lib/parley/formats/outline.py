@@ -6,7 +6,7 @@ import re
 from typing import NamedTuple
 
 from parley import markdown
-from parley.formats import outline_items
+from parley.formats import outline_items, word_tables
 from parley.formats.outline_items import Item as Item
 from parley.markdown import Block
 
@@ -87,12 +87,11 @@ def _state(part: markdown.Section) -> str | None:
 
 def _state_of_status_word(heading: str) -> str | None:
     """Headings such as Parked or Abgelehnt, by the words that records use for their status."""
-    from parley.formats import vocabulary  # Most outlines need no more than HEADINGS, and a hook reads them.
 
     # Folding the whole vocabulary would cost a hook more than reading the outline does.
     forms = {heading.removeprefix("已"), heading.removesuffix("s")}
     for status, state in (("accepted", "confirmed"), ("rejected", "rejected"), ("deferred", "deferred")):
-        for language, words in vocabulary.STATUS_WORDS[status].items():
+        for language, words in word_tables.STATUS_WORDS[status].items():
             may_list_work = status == "accepted" and (
                 language == "en" or any(stem in heading for stem in FINISHED_WORK)
             )

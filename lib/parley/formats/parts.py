@@ -16,7 +16,7 @@ Y_STATEMENT = re.compile(
 
 
 def read(text: str) -> dict[str, str]:
-    """Each key of vocabulary.SECTIONS that the text, in markdown.uniform()'s spelling, has."""
+    """Each key of word_tables.SECTIONS that the text, in markdown.uniform()'s spelling, has."""
     found = {**_in_y_statement(text), **labelled(text), **_under_headings(text)}
     if found.get("choice", "").startswith('Chosen option: "[option 1]"'):
         del found["choice"]  # MADR's template, not yet filled in.

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from parley import markdown
-from parley.formats import dates, statuses, vocabulary
+from parley.formats import dates, statuses, vocabulary, word_tables
 
 WRAPPING = re.compile(r"</?[a-z]{1,8}\b[^<>]{0,200}>|^(?:!!!|:::) ?\w+|^(?:NOTE|WARNING|IMPORTANT):")
 LABEL_AND_VALUE = re.compile(
@@ -19,7 +19,7 @@ BADGE = re.compile(r"/badge/(?i:status)-([^-)]+)")
 
 def is_status_under_other_label(label: str, value: str) -> bool:
     """As "Stand: abgelehnt" is, and "Stand: 2024-01-02" is not."""
-    return vocabulary.bare(label) in vocabulary.DOUBTFUL_STATUS_LABELS and statuses.is_only_status(value)
+    return vocabulary.bare(label) in word_tables.DOUBTFUL_STATUS_LABELS and statuses.is_only_status(value)
 
 
 def labelled(line: str) -> tuple[str, str] | None:

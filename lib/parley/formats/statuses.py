@@ -14,7 +14,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from parley import markdown
-from parley.formats import dates, vocabulary
+from parley.formats import dates, vocabulary, word_tables
 
 # Of several statuses in one field, such as a dated history, the furthest along holds.
 PROGRESS = ("proposed", "deferred", "accepted", "partially superseded", "rejected", "deprecated", "superseded")
@@ -181,7 +181,7 @@ def _sentences(line: str) -> Iterator[list[Clause]]:
 def _direction(clause: Clause) -> tuple[str, str]:
     """Whether the clause opens with "superseded by" or "supersedes", and the words that name the other record."""
     words = re.sub(rf"^{_any('grammar', 'in part')} ?", "", clause.words)
-    for direction, pattern in vocabulary.VERB_LAST.items():
+    for direction, pattern in word_tables.VERB_LAST.items():
         if re.match(pattern, words):
             return direction, words
     ended = f"(?:{_any('status', 'superseded')}|{_any('status', 'deprecated')})"

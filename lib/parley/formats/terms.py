@@ -11,7 +11,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from parley import Refusal, markdown, yamltext
-from parley.formats import vocabulary
+from parley.formats import vocabulary, word_tables
 
 LABELS = {
     "applies_to": "Applies To",
@@ -111,7 +111,7 @@ def looks_like_path(word: str) -> bool:
 
 def _is_loose(label: str) -> bool:
     """Whether the label is also an ordinary word, as Scope and Files are."""
-    return vocabulary.bare(label) in vocabulary.LOOSE_TERMS
+    return vocabulary.bare(label) in word_tables.LOOSE_TERMS
 
 
 def _in_front_matter(front: str, first_line: int) -> Iterator[Stated]:
