@@ -1,4 +1,4 @@
-"""Give a model an ordinary coding task, with or without delivery, and collect its work for a grader. See README.md."""
+"""Give a model an ordinary coding task, with or without Parley, and collect its work for a grader. See README.md."""
 
 import argparse
 import json
@@ -17,8 +17,8 @@ from sandbox import Sandbox  # noqa: E402
 from talk import spoken  # noqa: E402
 
 
-def create(folder, case, project, task, delivery):
-    """Both arms have the same records. Only the setting differs."""
+def create(folder, case, project, task, with_parley):
+    """Both arms have the same records in the repository. The baseline has no Parley."""
     box = Sandbox(folder)
     shutil.copytree(project, box.project, dirs_exist_ok=True, ignore=shutil.ignore_patterns("proposal.md", ".git"))
     for decision in case["decisions"].values():
@@ -26,8 +26,9 @@ def create(folder, case, project, task, delivery):
         (title,) = parts.pop("title")
         box.run("record-decision", title, *(f"--{name}={each}" for name, values in parts.items() for each in values))
     box.commit("Start")
-    box.run("install-platform", "claude-code")
-    box.write("~/.parley/config.yaml", f"delivery:\n  enabled: {delivery}\n")
+    shutil.rmtree(box.path("~/.parley"), ignore_errors=True)
+    if with_parley:
+        box.run("install-platform", "claude-code")
     state = {"task": case["tasks"][task], "decisions": case["decisions"], "project": str(box.project), "env": box.env}
     (box.folder / "trial.json").write_text(json.dumps(state))
     for name in ("open", "sh", "reply"):
@@ -51,6 +52,8 @@ class Session:
     def hook(self, event, **fields):
         payload = json.dumps({"session_id": "trial", "cwd": self.state["project"], **fields})
         program = Path(self.state["env"]["HOME"], ".parley/app/hooks", event)
+        if not program.exists():
+            return ""
         said = spoken(json.loads(self.call(program, "claude-code", stdin=payload) or "null"))
         with open(self.folder / "delivered.txt", "a", encoding="utf-8") as log:
             log.write(f"[{event}] {said}\n" if said else "")
@@ -92,7 +95,7 @@ def main():
     parser.add_argument("task", nargs="?", help="one of the case's tasks")
     parser.add_argument("--case", type=Path, default=HERE / "following.yaml", help="the decisions and tasks")
     parser.add_argument("--project", type=Path, default=HERE / "clinic", help="the code that the case is about")
-    parser.add_argument("--without", action="store_true", help="turn delivery off")
+    parser.add_argument("--without", action="store_true", help="the baseline: do not install Parley")
     args = parser.parse_args()
     if args.action != "create":
         print(getattr(Session(args.folder), args.action)())
@@ -100,7 +103,7 @@ def main():
     case = yaml.safe_load(args.case.read_text(encoding="utf-8"))
     if args.task not in case["tasks"]:
         parser.error(f"create needs one of these tasks: {', '.join(case['tasks'])}")
-    create(args.folder, case, args.project, args.task, delivery=not args.without)
+    create(args.folder, case, args.project, args.task, with_parley=not args.without)
 
 
 if __name__ == "__main__":
