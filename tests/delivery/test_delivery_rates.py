@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 import labelled_prompts
 from sandbox import ROOT
 
@@ -17,12 +19,13 @@ for prompt in json.load(sys.stdin):
 """
 
 
-def test_bearing_decisions_are_named_and_other_prompts_get_silence(box):
+def outcomes(box, logs, with_keywords=True):
+    """Whether each prompt with a bearing decision got one, and whether each other prompt got any."""
     named, spoke = [], []
-    for log in labelled_prompts.LOGS:
-        project = box.project / log.stem
+    for log in logs:
+        project = box.project / f"{log.stem}-{with_keywords}"
         (project / ".git").mkdir(parents=True)
-        labelled = labelled_prompts.write_log(project, log)
+        labelled = labelled_prompts.write_log(project, log, with_keywords)
         box.run("deliver-decisions", "--refresh", cwd=project)
         asked = json.dumps([prompt for prompt, _ in labelled])
         answers = box.call("python3", "-c", ASK_ALL, ROOT / "bin", stdin=asked, cwd=project).stdout.splitlines()
@@ -32,7 +35,37 @@ def test_bearing_decisions_are_named_and_other_prompts_get_silence(box):
                 named.append(any(path in text for path in paths))
             else:
                 spoke.append(bool(text))
+    return named, spoke
+
+
+def test_bearing_decisions_are_named_and_other_prompts_get_silence(box):
+    named, spoke = outcomes(box, labelled_prompts.LOGS)
     assert len(named) >= 70
     assert len(spoke) >= 70
     assert sum(named) >= 0.9 * len(named)
     assert sum(spoke) <= 0.1 * len(spoke)
+
+
+def test_keywords_bring_decisions_to_prompts_in_other_words(box):
+    named_without, spoke_without = map(sum, outcomes(box, labelled_prompts.HARD_LOGS, with_keywords=False))
+    named, spoke = map(sum, outcomes(box, labelled_prompts.HARD_LOGS))
+    assert named >= named_without + 20
+    assert spoke <= spoke_without + 10
+
+
+@pytest.mark.parametrize(
+    ("prompt", "speaks"),
+    [
+        ("send each invoice to the customer", True),
+        ("fix the typo on the invoice", False),
+        ("write docstrings for the parser", True),
+        ("try PyTorch for the forecast", True),
+        ("split utils.py", False),
+        ("add a table for coupons", True),
+        ("add a table of contents", False),
+    ],
+)
+def test_upkeep_and_chance_words_get_silence(box, prompt, speaks):
+    for title in ("Invoices are immutable", "Google docstrings", "No PyTorch", "Flyway owns the schema"):
+        box.run("record-decision", title, "--choice", title)
+    assert bool(box.hook("prompt", prompt=prompt)) == speaks

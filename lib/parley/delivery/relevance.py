@@ -15,6 +15,7 @@ from parley.delivery.store import Store
 WORD_CREDITS = {"body": 0.33, "gist": 0.7, "names": 1.0, "title": 1.0}
 SUBJECT_CREDITS = {"touches": 0.55, "about": 0.9}
 COMMON_WORD = 0.4  # The share of its credit that a word such as "file" keeps.
+BESIDE_UPKEEP = 0.6  # The share that "invoice" keeps in "fix the typo on the invoice".
 ENOUGH = 0.68
 SMALL_LOG = 30
 NEAR_BEST = 0.4  # A decision must score this share of the best one.
@@ -35,7 +36,7 @@ PHRASES = {
     r"\bprimary key": "id ",
     r"\bsecurity group": "firewall security group",
     r"\bapi key": "apikey",
-    r"\b(new|create an?|add an?) (\w+ )?table\b": "table schema database id",
+    r"\b(new|create an?|add an?) (\w+ )?table\b(?! of)": "table schema database id",
     r"\b(drop|rename|remove|add)\b.{0,40}\bfield\b.{0,30}\b(model|table)\b": r"\g<0> schema",
 }
 
@@ -52,13 +53,14 @@ def columns(decision: LoggedDecision, text: str) -> list[str]:
     from parley.decisions import prose
 
     options = [prose.option_name(option)[:LONGEST_NAME] for option in decision.rejected]
-    title = subjects.with_parts(" ".join([decision.headline, *decision.keywords]))
+    title = subjects.with_parts(decision.headline)
     names = " ".join([*options, *decision.forbids])
     gist = " ".join([decision.choice, decision.question, *decision.applies_to])
     about = subjects.named_in(_words(f"{title} {names}"))
     hinted = {subject for word in _words(title) for subject in subjects.of(word)}
     about |= hinted & subjects.named_in(_words(gist))
     touches = hinted | subjects.named_in(_words(gist))
+    names = " ".join([names, *decision.keywords])  # They range widely, so they do not say what it is about.
     return [*map(words.indexed, (title, names, gist, text[:LONGEST_BODY])), " ".join(about), " ".join(touches)]
 
 
@@ -104,9 +106,12 @@ def _credits(store: Store, term: str, by_column: dict[str, float], share: float)
 def bearing_on(store: Store, request: str) -> list[int]:
     """The numbers of the cards, best first."""
     asked = _telling_words(request)
+    is_upkeep = any(map(subjects.is_upkeep, words.split(request)))
     scores: dict[int, float] = {}
     for word in asked:
         share = COMMON_WORD if subjects.is_common(word) else 1
+        if is_upkeep and not subjects.is_upkeep(word):
+            share *= BESIDE_UPKEEP
         found = list(_credits(store, word, WORD_CREDITS, share))
         for subject in subjects.of(word):
             found += _credits(store, subject, SUBJECT_CREDITS, share)

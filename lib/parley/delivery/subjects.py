@@ -13,33 +13,39 @@ CHATTER = """
     basically behavior behaviour below big bit both branch break broke broken bug bump care carefully change clean
     clear comment commit compile complain completely confusing continue correct currently day diff different doing
     done down each easy else empty end enough etc even every everything everywhere exist explain extract fail failure
-    few find fine first fix found full generic give go going got great guess hand happen hard hello help here hey hi
-    him his hmm hook hour issue keep kind know last later latest least leave left less lgtm like line lint linter
-    little long look lot made many maybe mean meant merge mess might mind month most move much must never next nice
-    nobody nope nothing off ok okay old once one only open other out own part people per possible pr probably problem
-    proper properly push put quick quickly ready rebase redo refactor rerun revert review right run said same say
-    second see seem set several ship short show side simple simplify since small someone sorry sort split squash start
-    stick stop stuff such sure take thank thing three through tidy today todo too took try turn two typo under undo
-    until unused up update usage very wait warning week well wherever while whole without worked write wrong year yep
-    yes yesterday yet
+    few find fine first five fix found four full generic give go going got great guess hand happen hard hello help
+    here hey hi him his hmm hook hour issue keep kind know last later latest least leave left less lgtm like line lint
+    linter little long look lot made many maybe md mean meant merge mess might mind month most move much must never
+    newest next nice nobody nope nothing off ok okay old oldest once one only open other out own part people per
+    possible pr probably problem proper properly push put py quick quickly rather rb ready rebase redo refactor rerun
+    revert review right rs run said same say second see seem set several ship short show side simple simplify since
+    six small someone sorry sort split squash start stick stop stuff such sure take ten thank thing three through tidy
+    today todo tomorrow too took try turn twice two txt typo under undo until unused up update usage using very wait
+    warning week well wherever while whole without worked write wrong year yep yes yesterday yet
+"""
+# A request with one of these is most likely upkeep, which few decisions bear on.
+UPKEEP = """
+    changelog checkstyle commit docstring fmt indentation lint linter misaligned misspelled readme rebase simplify
+    spelling squash stash tidy typo unused whitespace
 """
 # These name a part of nearly any program, so one of them alone is no sign.
 COMMON = """
-    account action app application argument base call check class client code command constant content control current
-    custom customer data default define definition delete directory doc docs document documentation drop entry example
-    field file folder function generate git github group handler helper index instance item key language layer level
-    library limit list load local location loop main manage markdown member message method minimum model module name
-    non number object order output package page parameter parse path pattern process product public read readme record
-    release remove rename repo repository request require response result return rule save screen script send server
-    service shell size source state status step store string structure table task team test text time title tool type
-    user util value variable version view zero
+    account action app application apply argument base button call check class client code command condition constant
+    content control copy current custom customer dashboard data default define definition delete directory doc docs
+    document documentation drop dynamic entry example exit field file flow folder footer function generate git github
+    group handler header helper import index instance item key language layer level library limit link list load local
+    location loop main manage markdown match member menu message method minimum mode model module name non number
+    object order output package page parameter parse path pattern process product public read readme record release
+    remove rename repo report repository request require response result return rule save screen script send server
+    service shell size source spot state static status step store string structure table tag task team test text time
+    title tool type unit user util value variable version view zero
 """
 
 
 @cache
 def stem(word: str) -> str:
     """Rough, but the same for a table's word and a request's."""
-    if len(word) > 4 and word.endswith("ies"):
+    if len(word) > 4 and word.endswith(("ies", "ied")):
         return word[:-3] + "y"
     if (len(word) > 3 and word.endswith("s") and not word.endswith("ss")) or word == "ids":
         word = word[:-1]
@@ -59,6 +65,10 @@ def _stems(text: str) -> frozenset[str]:
 
 def is_chatter(word: str) -> bool:
     return stem(word) in _stems(CHATTER)
+
+
+def is_upkeep(word: str) -> bool:
+    return stem(word) in _stems(UPKEEP)
 
 
 def is_common(word: str) -> bool:
