@@ -214,3 +214,32 @@ def test_the_check_names_the_plainer_pages_of_a_series_that_has_records(box):
     said = box.run("check-decisions").stdout
     assert "Decisions read: 3." in said and "week-6" not in said
     assert [number for number in range(1, 7) if f"NOTE-{number}.md" in said] == [3, 4, 5]
+
+
+def test_a_package_or_a_record_may_be_named_like_what_is_skipped(box):
+    others = {
+        "libs/external/zlib/docs/adr/0001-theirs.md": NYGARD,
+        "packages/template/docs/adr/0001-starter.md": NYGARD,
+        "docs/adr/0098-template.md": "# 98. Title\n\nStatus: Accepted\n\n## Decision\n\nSay it.\n",
+        "docs/adr/0099-template.md": "# Name it\n\nDate: YYYY-MM-DD\n\nStatus: Accepted\n\n## Decision\n\nSay it.\n",
+        "docs/adr/001-adr-template.md": "# Name it\n\n## Decision\n\nSay it.\n",
+        "docs/adr/9999-template.md": NYGARD,
+    }
+    records = {
+        "packages/external/docs/adr/0001-retry.md": NYGARD,
+        "apps/email-templates/docs/adr/0001-layout.md": NYGARD,
+        "docs/adr/0007-template.md": NYGARD,
+        "docs/adr/0008-email-template.md": NYGARD,
+    }
+    write_all(box, others)
+    expected = write_all(box, records)
+    assert paths(box) == expected
+
+
+def test_minutes_runbooks_and_guides_are_not_records(box):
+    note = "# Week\n\n## Background\n\nStock is low.\n\n## Decision\n\nOrder more.\n"
+    notes = ("meetings/2025/week-1.md", "meetings/2025/week-2.md", "docs/runbooks/02-stock.md")
+    write_all(box, dict.fromkeys((*notes, "docs/adr/process.md", "docs/how-we-write-adrs.md"), note))
+    expected = write_all(box, {"docs/adr/0001-a.md": NYGARD, "meetings/decisions.md": LOG})
+    assert paths(box) == expected
+    assert "docs/runbooks/02-stock.md: " in box.run("check-decisions").stdout

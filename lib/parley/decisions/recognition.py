@@ -32,7 +32,7 @@ INDEX_NAME = re.compile(
 TEMPLATE_WORD = r"(template|plantilla|vorlage|mod[eè]le|modelo|gabarit|模板|テンプレート)"
 LANGUAGE_CODE = r"[-_.](en|zh|ja|de|fr|es|pt)([-_][a-z][a-z])?"
 TEMPLATE_NAME = re.compile(
-    rf"([a-z]+-adr)?([\W\d_xn]|m?adr|rfc|decision|record|nygard)*{TEMPLATE_WORD}"
+    rf"([a-z]+-adr)?([\W0_xn]|9{{3}}9?|m?adr|rfc|decision|record|nygard)*{TEMPLATE_WORD}"
     rf"([\W\d_]|m?adr|bare|minimal|short|long|full|v(?=\d))*({LANGUAGE_CODE})?"
     rf"|\D*0+\W.*{TEMPLATE_WORD}"
     r"|(adr[-_]?)?(yyyy.*|(xxx|nnn)[xn]?[-_].*)",
@@ -44,14 +44,23 @@ LOG_NAME = re.compile(
     re.I,
 )
 DIGEST_NAME = "decision-digest"  # What write-digest makes only repeats the records.
-INSTRUCTIONS = {"agents", "claude", "gemini", "skill", "contributing", "changelog"}
+INSTRUCTIONS = re.compile(
+    r"agents|claude|gemini|skill|contributing|changelog|glossary|decision[-_]making"
+    r"|((adrs?|decisions?)[-_])?(process|guide|guidelines)|(how[-_](to|we)|writing)[-_].*(adr|decision|record)s?",
+    re.I,
+)
+NOTES_FOLDER = re.compile(
+    r"(meeting|minute|standup|retro(spective)?|post-?mortem|incident|runbook|interview|ticket|lesson|tutorial)s?"
+    r"([-_]notes)?",
+    re.I,
+)
 
 # Lines of text.
 CODE_OR_COMMENT = re.compile(r"^[ \t]*(```|~~~(?!~*$)).*?^[ \t]*\1|<!--.*?(?:-->|\Z)", re.M | re.S)
 HEADING = re.compile(r"^(?:[#=]{1,6}[ \t]+(.{1,200})|(\S.{0,200})\n[-=~^*#+\"]{3,}[ \t]*$)", re.M)
-LABEL = re.compile(r"^[-*+>|:_ \t]{0,8}([^\n:：|]{2,40}?)(?:[*_ \t]{0,40}[:：|]|\*\*[ \t]*$)", re.M)
-COULD_BE_A_LABEL = re.compile(r"[#=|]|.{0,50}[:：|]|.{0,80}[^.,]$")
-FIELD_WITH_VALUE = re.compile(r"^[-*#>_ \t]{0,8}(\w[\w ]{1,20})[*_]{0,2}(?:[:：][*_]{0,2}|\n)\s{0,4}(.*)", re.M)
+LABEL = re.compile(r"^[-*+>|:_ \t]{0,8}([^\n:：|]{2,40}?)(?:[*_ \t]{0,40}[:：|]|\*\*[ \t]*$|\.\*\*)", re.M)
+COULD_BE_A_LABEL = re.compile(r"[#=|]|\*\*|.{0,50}[:：|]|.{0,80}[^.,]$")
+FIELD_WITH_VALUE = re.compile(r"^[-*#>_ \t]{0,8}(\w[\w ]{1,20})[*_]{0,2}(?:[:：][*_]{0,2}|\n)(?=\s{0,4}(.*))", re.M)
 DATE_GAP = re.compile(r"[*_ ]*\{|\W*(yyyy|aaaa|jjjj|dd\W)", re.I)
 ADR_TITLE = re.compile(
     r"\W{0,4}(\w+-)?(m?adr[-_ #]{0,2}\d|adr\s?[:：]|(architectur\w+ )?decision record\s?[:：\d#])", re.I
@@ -62,6 +71,7 @@ LOG_ENTRY = re.compile(
 DATED_OR_NUMBERED = re.compile(r"\W{0,4}\d|.*\d{4}-\d\d-\d\d")
 PLACEHOLDER = re.compile(
     r"(?i)[\[{<][^\]}>]*\b(title|titel|t[ií]tulo|titre)\b[^\]}>]*[\]}>](?!\()|\badr[- ]?[xn]{3,}|\{\{"
+    r"|^(adr)?[\W\d]*(short )?title\W*$"
 )
 Y_STATEMENT = re.compile(r"(?i)in the context of[^.]{1,400}facing[^.]{1,400}we\W+decided")
 EXPORT_MARK = re.compile(r"\n<!-- parley-source: \S+ [0-9a-f]+ -->")
@@ -318,7 +328,11 @@ def _is_record_folder(folder: Folder, pages: dict[str, str], parents: list[str])
     if any(re.search(r"(?i)(?<![a-z])rf[cd]s?$", name) for name in near):
         return any(Sign.STATUS in each for each in shown.values())
     records = sum(_stands_alone(pages[name], each) for name, each in shown.items())
-    return records > 1 and records * 2 > len(shown)
+    return records > 1 and records * 2 > len(shown) and not _holds_notes(folder)
+
+
+def _holds_notes(folder: Folder) -> bool:
+    return bool(NOTES_FOLDER.fullmatch(re.sub(r"(/\d+)+$", "", folder.path).rpartition("/")[2]))
 
 
 def _stands_alone(stem: str, shown: Sign) -> bool:
@@ -337,12 +351,14 @@ def _stands_alone(stem: str, shown: Sign) -> bool:
     return Sign.CHOICE in shown and bool(is_numbered_in_full)
 
 
-def _is_dated_note(folder: Folder, stem: str, shown: Sign) -> bool:
-    """Among dated plans and reports, one with a "Decision" section is still a plan or a report."""
+def _is_note(folder: Folder, stem: str, shown: Sign) -> bool:
+    """Among minutes, runbooks or dated plans, a page with a "Decision" section is still one of those."""
     claims_to_be_a_record = names_records(stem) or shown & (Sign.ADR_TITLE | Sign.EXPORTED | Sign.LOG_ENTRIES)
     has_every_part = (Sign.STATUS | Sign.CONTEXT | Sign.WEIGHING) in shown
-    is_among_others = len(folder.names) > 1 and re.match(r"\d{4}-?\d\d-?\d\d", stem)
-    return bool(is_among_others) and not claims_to_be_a_record and not has_every_part
+    is_among_dated = len(folder.names) > 1 and re.match(r"\d{4}-?\d\d-?\d\d", stem)
+    if _holds_notes(folder):
+        return not claims_to_be_a_record and not (has_every_part and Sign.CHOICE_HEADING in shown)
+    return bool(is_among_dated) and not claims_to_be_a_record and not has_every_part
 
 
 def _is_log(stem: str, shown: Sign) -> bool:
@@ -359,8 +375,10 @@ def _is_log(stem: str, shown: Sign) -> bool:
 
 def _judge_page(folder: Folder, name: str, stem: str, is_record_folder: bool, holds_proposals: bool) -> Verdict | None:
     is_numbered = bool(NUMBERED_NAME.match(stem))
-    if INDEX_NAME.fullmatch(stem) or stem.lower() in INSTRUCTIONS:
-        is_whole_log = (Sign.LOG_ENTRIES | Sign.SEVERAL_CHOICES) in folder.signs(name)
+    if INDEX_NAME.fullmatch(stem) or INSTRUCTIONS.fullmatch(stem):
+        has_nothing_to_index = len(folder.names) == 1 and LOG_NAME.fullmatch(posixpath.basename(folder.path))
+        entries = Sign.LOG_ENTRIES | (Sign.DATED_ENTRIES if has_nothing_to_index else NO_SIGN)
+        is_whole_log = folder.signs(name) & entries and Sign.SEVERAL_CHOICES in folder.signs(name)
         is_about_an_index = is_numbered and _stands_alone(stem, folder.signs(name))  # As 0004-index.md may be.
         return ADR if (is_whole_log or is_about_an_index) and INDEX_NAME.fullmatch(stem) else None
     could_be_a_template = re.search(rf"{TEMPLATE_WORD}|^\D*(0+|9{{3,}})(?!\d)", stem, re.I)
@@ -370,9 +388,12 @@ def _judge_page(folder: Folder, name: str, stem: str, is_record_folder: bool, ho
     is_filled_log = Sign.LOG_ENTRIES in shown and _is_log(stem, shown)  # It may open with a form for new entries.
     if Sign.PLACEHOLDER in shown and not is_filled_log:
         return UNFILLED if is_record_folder and not could_be_a_template else None
-    if Sign.DATE_GAP in shown and not is_record_folder and not is_filled_log:
+    is_numbered_template = TEMPLATE_NAME.fullmatch(re.sub(r"\d", "0", stem))  # 0007-template.md may be either.
+    if Sign.DATE_GAP in shown and (is_numbered_template or not is_record_folder) and not is_filled_log:
         return None
-    if not is_record_folder and _is_dated_note(folder, stem, shown):
+    if is_numbered_template and Sign.STATUS not in shown:
+        return UNFILLED if is_record_folder else None
+    if not is_record_folder and _is_note(folder, stem, shown):
         return TOO_FEW_SIGNS if _stands_alone(stem, shown) else None
     if _stands_alone(stem, shown) or _is_log(stem, shown):
         return ADR

@@ -34,6 +34,8 @@ SKIPPED_NAME = re.compile(
     "|".join(f"({re.sub(r'[(](?![?])', '(?:', each)})" for each in SKIPPED_FOLDERS.values()), re.I
 )
 NEVER_A_TOPIC = re.compile(r"_?template.*|.*fixtures.*|examples?|node_modules", re.I)
+PACKAGE_HOMES = {"packages", "apps", "services", "libs", "crates", "modules"}
+PACKAGE_CONTENTS = ("package.json", "pyproject.toml", "Cargo.toml", "go.mod", "docs", "doc", "adr", ".adr-dir")
 TOOL_STATE = {".git", ".hg", ".jj", ".svn", ".parley", ".discuss", ".council", "__pycache__"}
 HOST_FOLDERS = {"skills", "agents", "commands", "prompts", "plugins", "worktrees", "handovers", "council"}
 USUAL_FOLDERS = frozenset(USUAL_ADR_FOLDERS)
@@ -303,9 +305,17 @@ class _Walk:
             return ""
         # Among records, a folder called "tests" or "vendors" is a topic.
         is_among_records = self._is_expected(parent) or recognition.names_records(posixpath.basename(parent))
-        if is_among_records and parent != "." and not NEVER_A_TOPIC.fullmatch(name):
+        is_own = parent != "." and (is_among_records or self._is_package(parent, name))
+        if is_own and not NEVER_A_TOPIC.fullmatch(name):
             return ""
         return list(SKIPPED_FOLDERS)[found.lastindex - 1]
+
+    def _is_package(self, parent: str, name: str) -> bool:
+        """As packages/external may be. A folder of vendored code only holds packages."""
+        if posixpath.basename(parent) not in PACKAGE_HOMES:
+            return False
+        self.watch(f"{parent}/{name}")
+        return any(os.path.exists(f"{self.prefix}{parent}/{name}/{each}") for each in PACKAGE_CONTENTS)
 
     def _consider_document(self, folder: str, entry: os.DirEntry[str], obeys_git: bool) -> None:
         path = _join(folder, entry.name)
