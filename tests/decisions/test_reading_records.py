@@ -277,3 +277,54 @@ def test_a_decision_in_a_spec_or_a_free_form_record_may_have_its_own_status(box)
         ("spec", "rejected"),
         ("consult", "deferred"),
     }
+
+
+def read_log(box, name, text):
+    box.write(name, text)
+    return sorted(box.json("find-decisions"), key=lambda each: each["line"])
+
+
+@pytest.mark.parametrize(
+    ("body", "titles"),
+    [
+        ("## Paper\n\nIt composts.\n\n## Vans\n\nWe also tried:\n\n- bikes\n- boats\n", ["Paper", "Vans"]),
+        ("## Paper\n\n**Why:**\n- cheap\n\n## Vans\n\n**Why:**\n- dry\n", ["Paper", "Vans"]),
+        ("## Paper\n\n### Gains\n\n- cheap\n\n## Vans\n\n### Gains\n\n- dry\n", ["Paper", "Vans"]),
+        ("## Packing\n\n- Paper\n- Glue\n\n## Delivery\n\n- Vans\n", ["Paper", "Glue", "Vans"]),
+        ("## Packing\n\nSo far:\n\n- 2025-01-02: Paper\n- 2025-01-03: Glue\n", ["Paper", "Glue"]),
+    ],
+)
+def test_the_points_that_explain_a_decision_are_no_decisions(box, body, titles):
+    text = f"# Decisions\n\n{body}".replace("## Paper", "## 1. Paper").replace("## Vans", "## 2. Vans")
+    assert [each["title"] for each in read_log(box, "DECISIONS.md", text)] == titles
+
+
+def test_a_numbered_log_in_a_readme_keeps_the_entry_that_has_no_label(box):
+    text = "# Shop\n\n## 1. Bags\n\nDecision: Paper.\n\n## 2. Glue\n\nStarch.\n\n## 3. Vans\n\nDecision: Two.\n"
+    assert [each["choice"] for each in read_log(box, "docs/decisions/README.md", text)] == ["Paper.", "Starch.", "Two."]
+
+
+def test_a_remark_closes_a_heading_that_has_a_dash(box):
+    text = "# Log\n\n## D1: Bags - foil (superseded by D2)\n\nShiny.\n\n## D2: Bags - paper (2025-01-02)\n\nPlain.\n"
+    assert [(each["title"], each["status"], each["date"]) for each in read_log(box, "DECISIONS.md", text)] == [
+        ("Bags - foil", "superseded", ""),
+        ("Bags - paper", "accepted", "2025-01-02"),
+    ]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "**Status.** Rejected\n\n**Context.** Damp.\n\n**Decision.** Use foil.\n\n**Consequences.** Waste.\n",
+        "## ステータス Status\n\n却下\n\n## Decision 決定\n\nUse foil.\n",
+        "## Status\n\n**Rejected.** Too dear.\n\n## What we decided\n\nUse foil.\n",
+    ],
+)
+def test_labels_may_end_in_a_full_stop_or_be_in_two_languages(box, body):
+    (found,) = read_log(box, "docs/adr/0001-foil.md", f"# Foil\n\n{body}")
+    assert (found["status"], found["choice"]) == ("rejected", "Use foil.")
+
+
+def test_a_choice_that_is_still_to_be_made_is_not_accepted(box):
+    text = "# Log\n\n## D1: Bags\n\nDecision: Paper.\n\n## D2: Vans\n\nDecision: TBD\n"
+    assert [each["status"] for each in read_log(box, "DECISIONS.md", text)] == ["accepted", "proposed"]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ LABEL = re.compile(
 )
 COUNTER = r"^(?:\d{1,3}(?:\.\d{1,3})+[.):]?\s+|\d{1,3}[.):](?!\d)\s*|#?\d{1,4}\s[-–—]\s)"
 SEPARATOR = r"\s?[:：]\s*|\s[-–—]+\s"
+CLOSING_REMARKS = (r"\s+[-–—|]\s([^-–—|]+(?:-\d[^–—|]*)?)$", r"\s*[(（\[]([^()（）\[\]]+)[)）\]]$")
 ASIDE = re.compile(
     r"(?:how to|about|template|format|legend|index|table of contents|contents|overview|introduction|purpose|usage|"
     r"conventions?|notes?|see also|open questions?|questions|next steps|risks?|goals?|non goals|appendix|"
@@ -32,6 +34,7 @@ class Entry(NamedTuple):
     line: int  # Counted from 1.
     text: str
     is_marked: bool = False  # By a label or a status of its own, so that it is a decision wherever it stands.
+    is_set_apart: bool = False  # As a table's row, or by a lead such as a date, so that it is no mere point.
 
 
 class Heading(NamedTuple):
@@ -48,11 +51,11 @@ class Heading(NamedTuple):
 def read(text: str, is_log: bool) -> list[Entry]:
     """The decisions in uniform Markdown. In a file that is known to be a log, they need no marks."""
     outline = _Outline(text)
-    found = outline.by_heading()
+    found = outline.by_heading(is_log)
     if sum(bool(entry.label) for entry in found) > 1:
         found = [entry for entry in found if entry.is_marked]
     if is_log:
-        return found or outline.in_bodies(anywhere=True) or outline.every_heading()
+        return found or outline.unmarked()
     return found or outline.in_bodies(anywhere=False)
 
 
@@ -67,14 +70,12 @@ def heading_of(written: str) -> Heading:
     status, replaces = marked or status, ""
     label = LABEL.match(text)
     text = text[label.end() :] if label else re.sub(COUNTER, "", text)
-    while last := re.search(r"\s*(?:[(（\[]([^()（）\[\]]+)[)）\]]|\s[-–—|]\s([^-–—|]+(?:-\d[^–—|]*)?))$", text):
-        remark = last[1] or last[2]
+    while last := _closing_remark(text):
+        remark = last[1]
         if statuses.is_only_status(remark):
             status = remark
         elif statuses.read_links(remark).supersedes:
             replaces = remark
-        elif dates.masked(remark, "").strip():
-            break
         date, text = date or dates.iso(remark), text[: last.start()]
     name, *rest = re.split(SEPARATOR, text, maxsplit=1)
     says_decision = bool(rest) and vocabulary.section(re.sub(r"\s*#?\d+$", "", name)) == "choice"
@@ -82,11 +83,21 @@ def heading_of(written: str) -> Heading:
     return Heading(title, label["label"] if label else "", date, status, says_decision, replaces)
 
 
+def _closing_remark(text: str) -> re.Match[str] | None:
+    """A status, a supersession or a date that ends a heading, after a dash or in brackets."""
+    for found in filter(None, (re.search(pattern, text) for pattern in CLOSING_REMARKS)):
+        is_date = not dates.masked(found[1], "").strip()
+        if is_date or statuses.is_only_status(found[1]) or statuses.read_links(found[1]).supersedes:
+            return found
+    return None
+
+
 def _entry(heading: Heading, body: str, line: int, group: Heading) -> Entry:
     record = adr.read(f"# Entry\n\n{body}")
     said, links = statuses.read(heading.status), statuses.read_links(heading.replaces)
     # "**Decision**: Rejected, it is too slow" gives a verdict.
     verdict = re.split(r"[.,;:(]|\s[-–—]\s", record.choice[:40])[0]
+    verdict = "undecided" if vocabulary.fold(verdict) == "tbd" else verdict
     by_verdict = statuses.read(verdict).status if statuses.is_only_status(verdict) else ""
     is_marked = bool(heading.label or record.status or said.status)
     title = heading.title or markdown.one_line(markdown.plain(record.choice or body), 120)
@@ -190,7 +201,7 @@ class _Outline:
             return bool(heading.date)
         return holds_decisions(parent.title) or not self.headings[parent.start].title
 
-    def by_heading(self) -> list[Entry]:
+    def by_heading(self, is_log: bool) -> list[Entry]:
         chosen: list[markdown.Section] = []
         for section in self.sections:
             is_inside = bool(chosen) and section.start < chosen[-1].end
@@ -200,13 +211,42 @@ class _Outline:
                 chosen[-1] = section  # The one above only groups its decisions.
             elif not is_inside and (self._says_it_is_one(section) or self._stands_as_one(section)):
                 chosen.append(section)
-        return self._entries(chosen)
+        return self._entries(self._with_rest_of_series(chosen) if is_log else chosen)
 
-    def every_heading(self) -> list[Entry]:
-        leaves = [each for each in self.sections if each is not self.title and self._own_text(each).strip()]
-        plain = [each for each in leaves if not self._is_part(each) and not self._is_aside(each)]
+    def _with_rest_of_series(self, chosen: list[markdown.Section]) -> list[markdown.Section]:
+        """Where most of a numbered series are decisions, so is one that was written without a "Decision" label."""
+        starts = {each.start for each in chosen}
+        for siblings in self.children.values():
+            series = [each for each in siblings if re.match(COUNTER, each.title)]
+            if sum(each.start in starts for each in series) * 2 > len(series):
+                plain = (each for each in series if not self._is_part(each) and not self._is_aside(each))
+                starts.update(each.start for each in plain if not holds_decisions(each.title))
+        return [each for each in self.sections if each.start in starts]
+
+    def unmarked(self) -> list[Entry]:
+        """Headings over bare lists are topics. Where they stand over prose or parts, a list only explains one."""
+        headed, listed = self._plain_headings(), self.in_bodies(anywhere=True)
+        explained = sum(not self._is_bare_list(each) for each in headed)
+        is_held = any(holds_decisions(each.title) for each in self.sections if each is not self.title)
+        are_points = not is_held and not any(entry.is_marked or entry.is_set_apart for entry in listed)
+        return self._entries(headed) if not listed or (are_points and explained * 2 > len(headed)) else listed
+
+    def _is_bare_list(self, section: markdown.Section) -> bool:
+        own = self._own_text(section).strip()
+        return bool(markdown.BULLET.match(own)) and not parts.labelled(own)
+
+    def _plain_headings(self) -> list[markdown.Section]:
+        """The shallowest with text or parts below them. A heading that recurs names a part, in any language."""
+        uses = Counter(each.title for each in self.sections)
+        part_starts = {each.start for each in self.sections if self._is_part(each) or uses[each.title] > 1}
+        plain = [
+            each
+            for each in self.sections
+            if each is not self.title and each.start not in part_starts and not self._is_aside(each)
+            if self._own_text(each).strip() or any(child.start in part_starts for child in self.children[each.start])
+        ]
         top = min((each.level for each in plain), default=0)
-        return self._entries([each for each in plain if each.level == top and not holds_decisions(each.title)])
+        return [each for each in plain if each.level == top and not holds_decisions(each.title)]
 
     def _entries(self, chosen: list[markdown.Section]) -> list[Entry]:
         by_start = {section.start: section for section in self.sections}
@@ -257,7 +297,7 @@ def _in_tables(text: str, start: int, group: Heading) -> Iterator[Entry]:
         elif follows_a_gap and len(row) != len(header):
             header = []
         elif not markdown.is_rule(line) and (entry := _of_row(dict(zip(header, row)), start + at, group)):
-            yield entry
+            yield entry._replace(is_set_apart=True)
 
 
 def _of_row(row: dict[str, str], line: int, group: Heading) -> Entry | None:
@@ -298,7 +338,8 @@ def _in_lists(text: str, start: int, group: Heading) -> Iterator[Entry]:
         rest = "\n".join(re.sub(r"^ {2,4}", "", line) for line in lines[first.end : end])
         if title:
             heading = heading._replace(title=markdown.one_line(title.rstrip(".。"), 200), says_decision=False)
-            yield _entry(heading, f"{statement}\n\n{rest}".strip(), start + first.start, group)
+            entry = _entry(heading, f"{statement}\n\n{rest}".strip(), start + first.start, group)
+            yield entry._replace(is_set_apart=bool(leads or heading.date))
 
 
 def _is_lead(heading: Heading) -> bool:

@@ -10,6 +10,7 @@ from parley.formats import vocabulary
 SUFFIX = re.compile(r"(?i)\.(md|markdown|mdx|rst|adoc|asciidoc)$")
 RST_RULE = re.compile(r"""([=\-~^"'`#*+.:_])\1{2,}\s*$""")
 INLINE_MARK = re.compile(r"[{\[<*]")  # Most lines of AsciiDoc have none.
+RUN_IN_LABEL = re.compile(r"(?m)^((?:[-*] )?\*\*([^*\n.]{2,40}))\.\*\*")
 FENCE = "~~~~"
 
 
@@ -30,10 +31,16 @@ def as_markdown(text: str, name: str) -> str:
     if toml := re.match(r"(?s)\+\+\+\n(.*?\n)\+\+\+(?=\n)", text):
         text = "---\n" + re.sub(r"(?m)^([\w-]+) *= *", r"\1: ", toml[1]) + "---" + text[toml.end() :]
     if kind(name) == "markdown":
-        return markdown.uniform(text)
+        return RUN_IN_LABEL.sub(_with_colon, markdown.uniform(text))
     body = yamltext.split_front_matter(text)[1] if re.match(r"---\n[\w-]+:", text) else text
     convert = _from_rst if kind(name) == "rst" else _from_asciidoc
     return text[: len(text) - len(body)] + "\n".join(convert(body.split("\n")))
+
+
+def _with_colon(lead: re.Match[str]) -> str:
+    """A paragraph that opens with "**Decision.**" has a label. One that opens with "**Rejected.**" has a status."""
+    is_label = vocabulary.section(lead[2]) or vocabulary.field(lead[2]) in ("status", "date")
+    return f"{lead[1]}:**" if is_label and vocabulary.fold(lead[2]) not in vocabulary.meanings("status") else lead[0]
 
 
 def _indent(line: str) -> int:

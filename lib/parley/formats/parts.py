@@ -9,7 +9,8 @@ from parley.formats import vocabulary
 from parley.formats.fields import LABELLED
 
 Y_STATEMENT = re.compile(
-    r"(?i)\bin the context of (?P<context>.{1,1000}?),? we (?:have )?decided?d? (?:for |on |to )?(?P<choice>.{1,600}?)"
+    r"(?i)\bin the context of (?P<context>.{1,1000}?),? we (?:have )?(?:decided?d?|chose|opted) (?:for |on |to )?"
+    r"(?P<choice>.{1,600}?)"
     r"(?:,? (?:and )?(?:neglected|neglecting|against|rejected|discarded) (?P<rejected>.{1,600}?))?"
     r"(?:,? (?:in order )?(?P<reasons>to achieve .{1,600}?))?(?:,? accepting |\.(?:\s|$)|$)"
 )
@@ -75,6 +76,6 @@ def _label(line: str) -> tuple[str, str]:
 def _in_y_statement(text: str) -> dict[str, str]:
     if "context of" not in text.lower():
         return {}
-    sentence = re.sub(r"(?m)^\s*(?:[-*>] )+|\*\*|__", "", text[:6000])
+    sentence = re.sub(r"(?m)^\s*(?:(?:[-*>]|#+) )+|\*\*|__", "", text[:6000])
     found = Y_STATEMENT.search(" ".join(sentence.split()))
     return {part: words for part, words in found.groupdict().items() if words} if found else {}

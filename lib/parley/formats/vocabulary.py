@@ -53,7 +53,11 @@ def bare(heading: str) -> str:
 def _meaning(table: str, label: str) -> str:
     known = meanings(table)
     names = (bare(label), bare(label.partition("/")[0]))  # A label may be in two languages: "状态 / Status".
-    return next((known[name][0] for name in names if name in known), "")
+    if found := next((known[name][0] for name in names if name in known), ""):
+        return found
+    # With no slash, as in "状态 Status", both halves must agree.
+    halves = {known.get(half.strip(), ("", ""))[0] for half in re.findall("[a-z ]+|[^a-z ]+", names[0])}
+    return halves.pop() if len(halves) == 1 else ""
 
 
 def field(label: str) -> str:

@@ -17,7 +17,7 @@ STATUS_WORDS = {
         "fr": "accepté, acceptée, approuvé, approuvée, adopté, adoptée, validé, validée, décidé, décidée, acté, actée, "
         "confirmé, confirmée, en vigueur, implémenté, actif",
         "es": "aceptado, aceptada, aprobado, aprobada, adoptado, adoptada, decidido, decidida, confirmado, confirmada, "
-        "vigente, implementado, implementada, activo",
+        "vigente, resuelto, resuelta, implementado, implementada, activo",
         "pt": "aceito, aceita, aceite, aprovado, aprovada, adotado, adotada, em vigor, ativo",
     },
     "partially superseded": {
@@ -124,7 +124,7 @@ FIELDS = {
         "ja": "置き換え対象, 置換対象",
         "de": "ersetzt",
         "fr": "remplace",
-        "es": "reemplaza a, reemplaza, sustituye a, sustituye, supersede a",
+        "es": "reemplaza a, reemplaza, sustituye a, sustituye, supersede a, supersede",
         "pt": "substitui",
     },
     "superseded by": {
@@ -181,7 +181,7 @@ SECTIONS = {
     },
     "choice": {
         "en": "decision outcome, decision, choice, chosen solution, chosen option, final decision, the decision, "
-        "decision made, preferred option, decisions",
+        "decision made, preferred option, our decision, what we decided, decision and rationale, decisions",
         "zh": "选定方案, 最终决策, 决策, 决定, 决策结果, 決策",
         "ja": "決定, 決定事項, 決定内容, 意思決定",
         "de": "entscheidung, beschluss, ergebnis der entscheidung, entscheidungen",
@@ -192,6 +192,7 @@ SECTIONS = {
     # What stands for the choice in a record that has no section of that name.
     "proposal": {
         "en": "chosen, outcome, result, results, resolution, conclusion, proposal, proposed solution, solution, "
+        "proposed decision, architectural decision, architecture decision, "
         "recommendation, what, proposed design, proposed change, summary, abstract, detailed design, design",
         "zh": "结论, 方案, 提案, 摘要",
         "ja": "結論, 概要",
@@ -204,7 +205,7 @@ SECTIONS = {
         "en": "rationale, reasons, reason, why, decision rationale, reasoning, justification, decision drivers",
         "zh": "决策理由, 理由, 原因",
         "ja": "根拠, 決定理由",
-        "de": "begründung, gründe",
+        "de": "begründung, gründe, grund",
         "fr": "raisons, pourquoi",
         "es": "justificación, razones, motivo, por qué",
         "pt": "justificativa, razões",
