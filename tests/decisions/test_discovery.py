@@ -243,3 +243,9 @@ def test_minutes_runbooks_and_guides_are_not_records(box):
     expected = write_all(box, {"docs/adr/0001-a.md": NYGARD, "meetings/decisions.md": LOG})
     assert paths(box) == expected
     assert "docs/runbooks/02-stock.md: " in box.run("check-decisions").stdout
+
+
+def test_the_index_of_a_numbered_chapter_is_not_a_record(box):
+    write_all(box, {"docs/02-decisions/README.md": "# Decisions\n", "arc42/9_adrs/index.md": "# ADRs\n\nNone yet.\n"})
+    expected = write_all(box, {"docs/02-decisions/adr/0001-tls/index.md": NYGARD})
+    assert paths(box) == expected

@@ -284,8 +284,9 @@ def _is_plainly_ordinary(folder: Folder, sample_only: bool) -> bool:
 def _stem(folder: Folder, name: str) -> str:
     """A record with a folder to itself, such as 0007-use-tls/index.md, goes by the folder's name."""
     stem, folder_name = posixpath.splitext(name)[0], posixpath.basename(folder.path)
-    is_year = re.fullmatch(r"(19|20)\d\d", folder_name)
-    has_own_folder = stem.lower() in ("index", "readme") and NUMBERED_NAME.match(folder_name) and not is_year
+    # A year, or a manual's chapter such as 09-architecture-decisions.
+    is_group = re.fullmatch(rf"(19|20)\d\d|\d\d?[-_. ]+({LOG_NAME.pattern})", folder_name, re.I)
+    has_own_folder = stem.lower() in ("index", "readme") and NUMBERED_NAME.match(folder_name) and not is_group
     has_numbered_neighbours = has_own_folder and any(map(NUMBERED_NAME.match, folder.names))
     return folder_name if has_own_folder and not has_numbered_neighbours else stem
 
