@@ -264,6 +264,16 @@ def test_a_session_in_a_worktree_hears_a_decision_once(box):
     assert ask(box, "use redis", payload=payload, env={"CLAUDE_PROJECT_DIR": box.project}).count(MAIL) == 1
 
 
+def test_paths_start_at_the_folder_that_the_session_works_in(box):
+    adr(box, MAIL, "No second store", "**Applies To**: `web/lib/**`\n**Forbids**: `import redis`")
+    box.write("web/lib/a.py", "")
+    in_web = {"session_id": "a", "cwd": str(box.path("web"))}
+    assert f" ../{MAIL}" in ask(box, "tidy lib/a.py", payload=in_web)
+    assert f" ../{MAIL}" in ask(box, "tidy web/lib/a.py", payload={**in_web, "session_id": "b"})
+    box.write("web/lib/a.py", "import redis\n")
+    assert "- lib/a.py:1:" in stop(box, payload=in_web)
+
+
 def test_a_link_is_governed_under_its_own_name(box):
     mail(box)
     box.path("src/mail").mkdir(parents=True)

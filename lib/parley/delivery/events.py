@@ -42,10 +42,16 @@ def _can_speak(call: Call) -> bool:
     return call.event in REPLIES.get(call.host, {})
 
 
+def _here(call: Call, store: Store) -> Path:
+    """The folder that the model works in. In a monorepo it is often below the project's."""
+    folder = call.payload.get("cwd")
+    return Path(os.path.realpath(folder)) if isinstance(folder, str) and os.path.isdir(folder) else store.project
+
+
 def _tell(call: Call, store: Store, what: Callable[[Teller], str]) -> str:
     """A subagent has a context of its own, so what it hears is news to the session still."""
     with memory.kept(call.session, f"said-{memory.checksum(call.agent)}" if call.agent else "said") as said:
-        teller = Teller(store, said)
+        teller = Teller(store, said, _here(call, store))
         try:
             return what(teller)
         finally:
@@ -114,5 +120,5 @@ def _broken_rules(call: Call) -> str:
         if store and store.fact("with_rules"):
             from parley.delivery import turns
 
-            texts.append(turns.report(call.session, store))
+            texts.append(turns.report(call.session, store, _here(call, store)))
     return "\n\n".join(filter(None, texts))

@@ -19,8 +19,9 @@ MOST_FILES = 200
 class Teller:
     """Speaks for one project. `said` holds the marks of what the session has heard, and gains what it hears now."""
 
-    def __init__(self, store: Store, said: dict[str, Any]) -> None:
+    def __init__(self, store: Store, said: dict[str, Any], here: Path | None = None) -> None:
         self.store = store
+        self.here = here or store.project
         self.said = said
         self.told: list[Card] = []
 
@@ -29,15 +30,16 @@ class Teller:
 
         def find() -> list[Card]:
             by_words = [self.store.card(number) for number in relevance.bearing_on(self.store, request)]
-            by_path = self._governing(self.store.project / name for name in prompts.paths(request))
+            folders = dict.fromkeys((self.here, self.store.project))
+            by_path = self._governing(folder / name for name in prompts.paths(request) for folder in folders)
             return [*by_words[:2], *by_path, *by_words[2:]]
 
-        return self._say(find, lambda cards: wording.for_prompt(cards, budget, self.store.project, self.store.root))
+        return self._say(find, lambda cards: wording.for_prompt(cards, budget, self.here, self.store.root))
 
     def after_files(self, paths: list[Path], budget: int = wording.AT_FILE) -> str:
         return self._say(
             lambda: self._governing(paths),
-            lambda cards: wording.for_file(cards, budget, self.store.project, self.store.root),
+            lambda cards: wording.for_file(cards, budget, self.here, self.store.root),
         )
 
     def at_start(self) -> str:
@@ -52,7 +54,7 @@ class Teller:
             )
             proposals = self._unchanged(map(Mention._make, self.store.fact("proposals")[:3]))
             start = wording.Start(self.store.size, cards, proposals, self.store.fact("proposal_count"), due)
-            return wording.for_start(start, self.store.project, self.store.root)
+            return wording.for_start(start, self.here, self.store.root)
 
         return self._say(lambda: self._governing(paths), word)
 

@@ -118,7 +118,7 @@ def _is_younger_than_its_rule(root: Path, breach: Breach) -> bool:
     return store.stamp(str(root / breach.path)) >= store.stamp(str(root / breach.decision.path))
 
 
-def report(session: str, known: Store) -> str:
+def report(session: str, known: Store, here: Path) -> str:
     """Each broken rule is told once."""
     from parley.decisions import rules  # Slow to import, and a prompt needs none of it.
 
@@ -147,4 +147,4 @@ def report(session: str, known: Store) -> str:
         news = [breach for breach in breaches if mark(breach) not in told]
         if news:
             notes["told"] = sorted(told.union(map(mark, news)))
-    return wording.for_breaches(news, known.project, root) if news else ""
+    return wording.for_breaches(news, here, root) if news else ""

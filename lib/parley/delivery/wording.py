@@ -76,9 +76,9 @@ def quoted(text: str) -> str:
     return json.dumps(re.sub(r"<(?=[/!?|\w])", "‹", visible), ensure_ascii=False)
 
 
-def path_from(project: Path, root: Path, path: str) -> str:
-    """A path of the log, as it opens from the project's folder."""
-    shown = path if project == root or os.path.isabs(path) else os.path.relpath(root / path, project)
+def path_from(here: Path, root: Path, path: str) -> str:
+    """A path of the log, as it opens from the folder that the model works in."""
+    shown = path if here == root or os.path.isabs(path) else os.path.relpath(root / path, here)
     return shown if re.fullmatch(r"[\w./:@+~-]+", shown) else quoted(shown)
 
 
@@ -97,7 +97,7 @@ def _statement(decision: LoggedDecision, detail: Detail) -> str:
     return ". ".join(parts)
 
 
-def _line(card: Card, detail: Detail, project: Path, root: Path) -> str:
+def _line(card: Card, detail: Detail, here: Path, root: Path) -> str:
     decision = card.decision
     remarks = []
     if decision.checkout:
@@ -107,14 +107,14 @@ def _line(card: Card, detail: Detail, project: Path, root: Path) -> str:
     if card.stale:
         remarks.append(f"stale: {STALE[card.stale]}")
     marks = f"[{', '.join(remarks)}] " if remarks else ""
-    return f"- {marks}{quoted(_statement(decision, detail))} {path_from(project, root, decision.place)}"
+    return f"- {marks}{quoted(_statement(decision, detail))} {path_from(here, root, decision.place)}"
 
 
-def listing(head: str, cards: list[Card], more: str, budget: int, project: Path, root: Path) -> Told:
+def listing(head: str, cards: list[Card], more: str, budget: int, here: Path, root: Path) -> Told:
     """As many decisions as fit, and then as much of each as fits. `more` says how to see the others."""
 
     def text(shown: list[Card], details: list[Detail]) -> str:
-        lines = [head, *(_line(card, detail, project, root) for card, detail in zip(shown, details))]
+        lines = [head, *(_line(card, detail, here, root) for card, detail in zip(shown, details))]
         if more and len(shown) < len(cards):
             lines.append(f"More: `{more}`")
         return "\n".join(lines)
@@ -133,24 +133,24 @@ def listing(head: str, cards: list[Card], more: str, budget: int, project: Path,
     return Told(text(shown, details), shown) if shown else Told()
 
 
-def for_prompt(cards: list[Card], budget: int, project: Path, root: Path) -> Told:
+def for_prompt(cards: list[Card], budget: int, here: Path, root: Path) -> Told:
     head = f"Parley: decisions that may bear on this, {QUOTED}. {FOLLOW}"
-    return listing(head, cards, f"{FIND} WORDS", budget, project, root)
+    return listing(head, cards, f"{FIND} WORDS", budget, here, root)
 
 
-def for_file(cards: list[Card], budget: int, project: Path, root: Path) -> Told:
+def for_file(cards: list[Card], budget: int, here: Path, root: Path) -> Told:
     head = f"Parley: decisions that govern this file, {QUOTED}. {FOLLOW}"
-    return listing(head, cards, f"{FIND} --file PATH", budget, project, root)
+    return listing(head, cards, f"{FIND} --file PATH", budget, here, root)
 
 
-def for_breaches(breaches: list[Breach], project: Path, root: Path) -> str:
+def for_breaches(breaches: list[Breach], here: Path, root: Path) -> str:
     lines = [f"Parley: this turn added text that a decision forbids, {QUOTED}:"]
     ending = "Change the code to follow the decision, or tell the user of the conflict; the user's word wins."
     more = f"More: `{places.COMMAND} check-changes`"
     for breach in breaches:
-        place = path_from(project, root, f"{breach.path}:{breach.line}")
+        place = path_from(here, root, f"{breach.path}:{breach.line}")
         statement = quoted(_statement(breach.decision, FULLEST_FIRST[2]._replace(forbids=0)))
-        record = path_from(project, root, breach.decision.place)
+        record = path_from(here, root, breach.decision.place)
         line = f"- {place}: {quoted(_cut(breach.forbidden, 80))} is forbidden by {statement} {record}"
         if size("\n".join([*lines, line, more, ending])) > AT_END:
             lines.append(more)
@@ -178,7 +178,7 @@ class Start(NamedTuple):
     due: list[Mention]
 
 
-def for_start(start: Start, project: Path, root: Path) -> Told:
+def for_start(start: Start, here: Path, root: Path) -> Told:
     count = "1 decision" if start.in_force == 1 else f"{start.in_force:,} decisions"
     opening = f"Parley: this project has {count} in force. Look up: `{FIND} WORDS` or `--file PATH`. {FOLLOW}"
     line_budget = 95 if start.at_work else 170
@@ -190,5 +190,5 @@ def for_start(start: Start, project: Path, root: Path) -> Told:
     if start.at_work or ending:
         opening += " Quoted from its records:"
     room = AT_START - size(opening + ending) - 1
-    told = listing("For the work in progress:", start.at_work, "", room, project, root)
+    told = listing("For the work in progress:", start.at_work, "", room, here, root)
     return Told("\n".join(filter(None, (opening, told.text))) + ending, told.cards)
