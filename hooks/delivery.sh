@@ -129,8 +129,16 @@ may_govern_a_path() {
       ;;
     esac
     case $path in "$repository"/*) add_relative "${path#"$repository"/}" ;; esac
+    if [ -d "$repository/.git/worktrees" ]; then add_relative_to_worktree "$path"; fi
   done
   [ -n "$relatives" ] && matches_a_scope
+}
+
+# An agent may work in a linked worktree while its session stays where it started.
+add_relative_to_worktree() {
+  folder=${1%/*}
+  while [ ! -e "$folder/.git" ] && [ "$folder" != "${folder%/*}" ]; do folder=${folder%/*}; done
+  if [ -f "$folder/.git" ]; then add_relative "${1#"$folder"/}"; fi
 }
 
 # A pattern's anchor is one of the names in any path that it matches.

@@ -264,6 +264,20 @@ def test_a_session_in_a_worktree_hears_a_decision_once(box):
     assert ask(box, "use redis", payload=payload, env={"CLAUDE_PROJECT_DIR": box.project}).count(MAIL) == 1
 
 
+@pytest.mark.parametrize("worktree", [".worktrees/fix", "~/beside"])
+def test_a_file_is_governed_in_a_worktree_that_the_session_has_not_moved_to(box, worktree):
+    mail(box)
+    box.write("src/mail/send.py", "")
+    box.commit()
+    box.git("worktree", "add", "-q", box.path(worktree))
+    start(box)
+    assert not starts_python(box, lambda: read(box, f"{worktree}/src/other.py"))
+    assert MAIL in read(box, f"{worktree}/src/mail/send.py")
+    adr(box, f"{worktree}/{MAIL}", "Queue mail in an outbox table", status="Deprecated")
+    moved = {"session_id": "moved", "cwd": str(box.path(worktree))}
+    assert read(box, f"{worktree}/src/mail/send.py", payload=moved, env={"CLAUDE_PROJECT_DIR": box.project}) == ""
+
+
 def test_paths_start_at_the_folder_that_the_session_works_in(box):
     adr(box, MAIL, "No second store", "**Applies To**: `web/lib/**`\n**Forbids**: `import redis`")
     box.write("web/lib/a.py", "")

@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 import sqlite3
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
-from parley import Refusal
+from parley import Refusal, places
 from parley.delivery import freshness, memory, prompts, wording
 from parley.delivery.store import Store
 from parley.delivery.telling import Teller
@@ -102,11 +103,23 @@ def _at_prompt(call: Call) -> str:
     return "\n".join(filter(None, (*texts, suggestion)))
 
 
+def _in_this_checkout(call: Call, root: Path, paths: list[Path]) -> list[Path]:
+    """The counterparts of files in a linked worktree. One that the session has moved to speaks for itself."""
+    links = (root / ".git/worktrees").glob("*/gitdir")
+    tops = {(link.parent / os.fsdecode(link.read_bytes()).rstrip("\n")).resolve().parent for link in links}
+    others = tops and tops.difference(map(places.repository, call.projects))
+    real = [Path(os.path.realpath(path)) for path in paths]
+    return [root / path.relative_to(top) for top in others for path in real if path.is_relative_to(top)]
+
+
 def _after_tool(call: Call) -> str:
     paths: list[Path] = call.paths if _can_speak(call) else []
     for project in call.projects:
         store = freshness.current(project, call.paths)
-        if store and (text := _tell(call, store, lambda teller: teller.after_files(paths))):
+        if not store:
+            continue
+        own = _in_this_checkout(call, store.root, paths)
+        if text := _tell(call, store, partial(Teller.after_files, paths=[*paths, *own])):
             return text
     return ""
 
