@@ -237,6 +237,8 @@ def test_a_turn_is_not_blamed_for_what_it_checks_out(box):
         "git add -A; git commit -m Ours; git merge --no-commit theirs; git commit --no-edit",
         "git checkout -b work; git add -A; git commit -m Ours; git checkout main; git checkout work",
         "git checkout theirs; git add -A; git commit -m Ours; git commit --amend -m Mine",
+        "git rebase main theirs",
+        "git checkout theirs; git add -A; git commit -m Ours; git checkout main; git rebase main theirs",
         "git reset --soft HEAD~1",
         "git reset --soft HEAD~1; git add -A; git commit -m Squashed",
     ],
@@ -254,6 +256,23 @@ def test_a_turn_answers_for_its_own_lines_wherever_git_takes_them(box, commands)
     box.write("src/mail/ours.py", "import redis\n")
     box.call("sh", "-ec", commands)
     assert re.findall(r"src/\S+", stop(box)) == ["src/mail/ours.py:1:"]
+
+
+def test_a_turn_that_finishes_a_rebase_is_not_blamed_for_the_old_commits(box):
+    mail(box)
+    box.commit()
+    for branch in ("theirs", "ours"):
+        box.git("checkout", "-qb", branch, "main")
+        box.write("src/mail/both.py", branch)
+        box.commit()
+    box.write("src/mail/earlier.py", "import redis as earlier\n")
+    box.commit()
+    box.git("rebase", "theirs", code=1)
+    ask(box, "resolve the conflict")
+    box.write("src/mail/both.py", "import redis\n")
+    box.git("add", "-A")
+    box.git("rebase", "--continue", env={"GIT_EDITOR": "true"})
+    assert re.findall(r"src/\S+", stop(box)) == ["src/mail/both.py:1:"]
 
 
 def test_a_session_in_a_worktree_hears_a_decision_once(box):

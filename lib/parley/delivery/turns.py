@@ -79,6 +79,7 @@ def _bases(root: Path, turn: dict[str, Any]) -> list[str]:
     """The commits that the turn stood on or merged, but did not make. What any of them holds is not its work."""
     seen: list[str] = []
     made = set()
+    was_rebased = False
     for move in filter(None, _moves(root, MOST_MOVES)):
         if move == turn.get("last_move"):
             break
@@ -88,6 +89,9 @@ def _bases(root: Path, turn: dict[str, Any]) -> list[str]:
         if re.match(MADE_A_COMMIT, how):
             made.add(commit)
             seen += parents
+        was_rebased = was_rebased or how.startswith(("rebase", "pull"))
+    if was_rebased:  # The commits that it replayed may be older than the turn.
+        seen += (git.ask(root, "rev-parse", "--verify", "--quiet", "ORIG_HEAD") or "").split()
     first = turn["commit"]
     if first == "(initial)":
         first = git.ask(root, "hash-object", "-t", "tree", "--stdin") or ""
