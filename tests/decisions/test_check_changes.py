@@ -49,6 +49,16 @@ def test_only_added_lines_in_scope_of_a_decision_in_force_count(box, record):
     assert places(box) == ["src/new.py:11", "src/twice.py:1"]
 
 
+def test_a_line_that_is_only_indented_anew_is_not_added(box, record):
+    box.run("record-decision", "Shallow code", "--choice", "Three levels", "--forbid", " " * 16 + "pass")
+    box.write("src/wrapped.py", BAD)
+    box.write("src/deep.py", "pass\n")
+    box.commit()
+    box.write("src/wrapped.py", f"try:\n    {BAD}finally:\n    pass\n")
+    box.write("src/deep.py", " " * 16 + "pass\n")
+    assert places(box) == ["src/deep.py:1"]
+
+
 def test_staged_and_base(box, record):
     box.write("src/first.py", BAD)
     assert places(box) == ["src/first.py:1"]

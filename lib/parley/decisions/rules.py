@@ -157,10 +157,13 @@ class Rules:
 
     def _in_file(self, change: Change, before: str, broken: list[tuple[str, str]]) -> Iterator[Breach]:
         lines = change.after.split("\n")
-        wanted = {line for line in lines if any(text in line for text, _ in broken)}
+        old, new = before.split("\n"), lines
+        if not any(text[0].isspace() for text, _ in broken):  # A line that is only indented anew is not added.
+            old, new = list(map(str.lstrip, old)), list(map(str.lstrip, new))
+        wanted = {line for line in new if any(text in line for text, _ in broken)}
         has_block = BLOCK_START in lines and BLOCK_END in lines and re.fullmatch(DOCUMENT, change.path)
         block = range(lines.index(BLOCK_START), lines.index(BLOCK_END) + 1) if has_block else range(0)
-        for place in _added_places(before.split("\n"), lines, wanted):
+        for place in _added_places(old, new, wanted):
             line = lines[place]
             for text, key in dict.fromkeys(broken):
                 if text in line and place not in block:
