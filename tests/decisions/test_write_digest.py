@@ -63,6 +63,7 @@ def test_only_the_block_changes(box):
     assert agents.read_bytes().endswith(b"wins.\r\n" + after)
     assert box.path("CLAUDE.md").is_symlink()
     assert box.read("GEMINI.md").startswith(f"Be brief.\n\n{BLOCK_START}\n")
+    box.write("GEMINI.md", box.read("GEMINI.md").replace(BLOCK_START, f"{BLOCK_START}\n"))  # As Prettier leaves it.
     assert "up to date" in box.run("write-digest").stdout
 
 
