@@ -354,6 +354,9 @@ def test_a_pasted_trace_gets_nothing_but_the_words_around_it_count(box):
         "We've decided: no more lodash",
         "Decision - we use pnpm",
         "we agreed to drop IE11",
+        "It was decided to drop IE11",
+        "ok decided, we use pnpm",
+        "Let's use pnpm from now on.",
     ],
 )
 def test_a_projects_first_decision_is_suggested_however_it_is_punctuated(box, text):
@@ -393,6 +396,8 @@ def test_which_prompts_state_a_decision():
         "we haven't decided on a name",
         "Decision: Redis or Postgres?",
         "Decided on a name yet?",
+        "We use pnpm from now on, right?",
+        "it was decided by a coin toss in the test",
         "have we agreed on a name?",
         "implement what we decided to do",
         "add a decision tree classifier",
