@@ -292,7 +292,7 @@ def test_markdown_that_would_exhaust_the_parser_is_shown_as_typed(tangle):
     assert len(html) < 2 * len(tangle)
 
 
-def test_a_link_to_a_renamed_decision_says_so_and_a_retired_one_has_the_logs_word(browser, box):
+def test_a_link_outlives_a_new_title_and_says_when_its_decision_is_gone(browser, box):
     path = box.json("record-decision", "Outbox", "--choice", "A table")["path"]
     address = box.path(box.run("build-site").stdout.splitlines()[0]).as_uri()
     browser.open(address)
@@ -300,8 +300,13 @@ def test_a_link_to_a_renamed_decision_says_so_and_a_retired_one_has_the_logs_wor
     browser.open(link)
     assert browser.visible("#hint") == []
 
-    box.run("amend-decision", path, "--title", "Mail outbox", "--status", "retired")
+    amended = box.json("amend-decision", path, "--title", "Mail outbox", "--status", "retired")["amended"]
+    box.run("build-site")
+    browser.open(link)
+    assert browser.visible(".reached details[open] :is(.title, .status)") == ["D01 Mail outbox", "deprecated"]
+
+    box.path(amended[0]["path"]).unlink()
+    box.run("record-decision", "Queue", "--choice", "SQS")
     box.run("build-site")
     browser.open(link)
     assert "renamed or removed" in browser.visible("#hint")[0]
-    assert browser.visible(".status") == ["deprecated"]

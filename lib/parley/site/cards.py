@@ -72,6 +72,10 @@ def _heading(reading: Reading) -> str:
     return reading.title
 
 
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:10]
+
+
 def _code(texts: Sequence[str]) -> str:
     return " ".join(f"<code>{escape(text)}</code>" for text in texts)
 
@@ -138,7 +142,7 @@ class Cards:
 
     def anchor(self, key: str) -> str:
         """An id that stays the same from one build to the next, so links to the page keep working."""
-        return "d" + hashlib.sha256(self.shown(key).encode(errors="replace")).hexdigest()[:10]
+        return "d" + _digest(self.shown(key))
 
     def prose(self, text: str, path: str) -> str:
         """A link to another record leads to its place on this page. Other files are not here to open."""
@@ -198,6 +202,8 @@ class Cards:
         gist = prose.after_title(entry.title, prose.gist(entry.choice, 180)) or prose.gist(entry.reason, 180)
         label = f'<span class="label">{escape(entry.label)}</span> ' if entry.label else ""
         attributes = f'id="{anchor}" data-show="{" ".join(filters(entry, signs))}"'
+        if entry.choice:  # A new title or number changes the anchor, but not this.
+            attributes += f' data-substance="{_digest(entry.date + entry.choice)}"'
         if entry.keywords:
             attributes += f' data-keywords="{escape(" ".join(entry.keywords))}"'
         if entry.superseded_by:

@@ -7,8 +7,18 @@ let state = PLAIN;
 let placeBeforeSearch = null;
 let reached = null;
 
+// A link names a decision by its place and by its substance, so it outlives a change of either.
+const lastingName = (id) => [id, byId(id)?.dataset.substance].filter(Boolean).join(".");
+
+function idNamed(name) {
+  const [id, substance] = name.split(".");
+  const same = substance ? ITEMS.filter((item) => item.element.dataset.substance === substance) : [];
+  return !byId(id) && same.length === 1 ? same[0].id : id;
+}
+
 // The state lives after the #, which works from a file and is never sent to a server.
-function addressOf(wanted) {
+function addressOf({ ...wanted }) {
+  wanted.at = lastingName(wanted.at);
   const names = Object.keys(PARAMETERS).filter((name) => wanted[name] !== PLAIN[name]);
   if (names.join() === "at") return `#${wanted.at}`;
   const query = new URLSearchParams(names.map((name) => [PARAMETERS[name], wanted[name]]));
@@ -16,14 +26,14 @@ function addressOf(wanted) {
 }
 
 function stateOf(hash) {
-  if (!hash.includes("=")) return { ...PLAIN, at: hash.slice(1) };
+  if (!hash.includes("=")) return { ...PLAIN, at: idNamed(hash.slice(1)) };
   const query = new URLSearchParams(hash.slice(1));
   const found = { ...PLAIN };
   for (const [name, parameter] of Object.entries(PARAMETERS)) found[name] = query.get(parameter) ?? PLAIN[name];
   for (const name of ["show", "source"]) {
     if (!all(`[name="${name}"]`, form).some((input) => input.value === found[name])) found[name] = "";
   }
-  return { ...found, folder: found.folder === null ? null : tidyPath(found.folder) };
+  return { ...found, at: idNamed(found.at), folder: found.folder === null ? null : tidyPath(found.folder) };
 }
 
 const idOf = (element) => element.dataset.copyOf ?? element.id;
@@ -167,7 +177,7 @@ function clear() {
 }
 
 async function share(link) {
-  state = { ...state, at: link.hash.slice(1) };
+  state = { ...state, at: stateOf(link.hash).at };
   record("replaceState");
   try {
     await navigator.clipboard.writeText(link.href);
@@ -219,6 +229,7 @@ window.addEventListener("scroll", () => {
 });
 window.addEventListener("popstate", restore);
 
+for (const link of all(".share")) link.setAttribute("href", `#${lastingName(link.parentElement.id)}`);
 history.scrollRestoration = "manual";
 form.hidden = false;
 document.querySelector(".views").hidden = !DATA.areas.length;
