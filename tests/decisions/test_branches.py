@@ -16,6 +16,7 @@ OUTLINE = """# Discussion: Storage
 |---|---|---|
 """
 FOLDER = ".discuss/2026-03-02/storage"
+FIRST = f"{FOLDER}/decisions/D01-keep-files-on-disk.md"
 
 
 @pytest.fixture
@@ -38,6 +39,14 @@ def merge(box, ours, theirs, style="merge"):
     ours()
     box.commit()
     box.git("-c", f"merge.conflictStyle={style}", "merge", "theirs", code=None)
+
+
+def amending(box, *flags):
+    return lambda: box.run("amend-decision", FIRST, *flags)
+
+
+def editing(box, old, new):
+    return lambda: box.write(f"{FOLDER}/outline.md", box.read(f"{FOLDER}/outline.md").replace(old, new))
 
 
 def labels(box):
@@ -81,10 +90,12 @@ def test_fix_joins_the_outline_and_renumbers(team, style):
     assert team.run("check-decisions", "--fix").stdout.startswith("No problems found")
 
 
-def test_fix_keeps_every_line_that_a_person_wrote_and_the_line_ends(box):
-    sides = "<<<<<<< HEAD\n- [ ] Q1: Ours?\n  - our note\n=======\n- [ ] Q1: Theirs?\n>>>>>>> other\n"
+@pytest.mark.parametrize(("size", "blanks"), [(7, ""), (7, " \t"), (32, "")])
+def test_fix_keeps_every_line_that_a_person_wrote_and_the_line_ends(box, size, blanks):
+    start, middle, end = (f"{line}{blanks}\n" for line in ("<" * size + " HEAD", "=" * size, ">" * size + " other"))
+    sides = f"{start}- [ ] Q1: Ours?\n  - our note\n{middle}- [ ] Q1: Theirs?\n{end}"
     path = box.write(f"{FOLDER}/outline.md", f"# Discussion: S\n\n## Pending\n\n{sides}".replace("\n", "\r\n"))
-    box.run("check-decisions", "--fix")
+    assert "has Q1 more than once" in box.run("check-decisions", "--fix").stdout
     assert path.read_bytes().endswith(b"\r\n- [ ] Q1: Ours?\r\n  - our note\r\n- [ ] Q1: Theirs?\r\n")
 
 
@@ -167,13 +178,14 @@ def test_fix_renumbers_the_younger_adr(box):
 )
 @pytest.mark.parametrize("is_ours", [True, False])
 def test_a_row_that_one_branch_amended_is_not_kept_twice(team, flags, row, is_ours):
-    def amend():
-        team.run("amend-decision", f"{FOLDER}/decisions/D01-keep-files-on-disk.md", *flags)
+    amend = amending(team, *flags)
 
     def add():
         decide(team, "Use Postgres")
 
     merge(team, *((amend, add) if is_ours else (add, amend)))
+    if is_ours:
+        team.git("add", "-A")
     team.run("check-decisions", "--fix")
     outline = team.read(f"{FOLDER}/outline.md")
     assert outline.count("| D1: ") == 1 and row in outline and "| D2: Use Postgres |" in outline
@@ -193,12 +205,15 @@ def test_a_question_that_one_branch_moved_stays_moved_unless_the_other_wrote_on_
     assert later.endswith(both)
 
 
-def test_two_decisions_with_one_file_name_are_parted(team):
+@pytest.mark.parametrize("is_committed", [False, True])
+def test_two_decisions_with_one_file_name_are_parted(team, is_committed):
     def choose(store):
         team.run("record-decision", "Database", "--choice", store, "--discussion", "storage", "--item", "Q1")
         team.write(f"{store}.md", f"See [why]({FOLDER}/decisions/D02-database.md).\n")
 
     merge(team, lambda: choose("Postgres"), lambda: choose("MySQL"))
+    if is_committed:
+        team.commit()
     before = team.git("diff")
     assert "as D03-database-2.md" in team.run("check-decisions", "--fix", "--dry-run", code=1).stdout
     assert team.git("diff") == before
@@ -227,3 +242,64 @@ def test_two_adrs_with_one_file_name_are_parted_with_their_line_ends(team):
     team.run("check-decisions", "--fix")
     assert team.path(path).read_bytes() == adr(1, "Postgres")
     assert team.path("docs/adr/0002-database-2.md").read_bytes() == adr(2, "MySQL")
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs", "joined"),
+    [
+        ("- [ ] Q4: Backups?\n", "  - Kim says SQS\n", "  - Kim says SQS\n- [ ] Q4: Backups?\n"),
+        ("\n## Rejected\n\n- Tape\n", "- [ ] Q4: Backups?\n", "- [ ] Q4: Backups?\n\n## Rejected\n\n- Tape\n"),
+        (
+            "\n## Rejected\n\n- Tape\n",
+            "\n## Deferred\n\n- Backups\n",
+            "\n## Rejected\n\n- Tape\n\n## Deferred\n\n- Backups\n",
+        ),
+    ],
+)
+def test_a_line_stays_under_its_own_item_and_heading(team, ours, theirs, joined):
+    merge(team, editing(team, "queue?\n", f"queue?\n{ours}"), editing(team, "queue?\n", f"queue?\n{theirs}"))
+    team.run("check-decisions", "--fix")
+    assert f"queue?\n{joined}\n## Confirmed" in team.read(f"{FOLDER}/outline.md")
+
+
+def test_a_new_note_is_kept_though_its_words_left_another_item(team):
+    editing(team, "database?\n", "database?\n  - Ask Kim\n")()
+    team.commit()
+    merge(
+        team,
+        editing(team, "  - Ask Kim\n- [ ] Q2: Which cache?\n", ""),
+        editing(team, "cache?\n", "cache?\n  - Ask Kim\n"),
+    )
+    team.run("check-decisions", "--fix")
+    assert "database?\n- [ ] Q2: Which cache?\n  - Ask Kim\n" in team.read(f"{FOLDER}/outline.md")
+
+
+@pytest.mark.parametrize("note", ["retired", "superseded by D02-use-s3"])
+def test_a_decision_that_one_branch_retitled_keeps_what_the_other_did(team, note):
+    def supersede():
+        decide(team, "Use S3", "--supersedes", "D01")
+
+    theirs = amending(team, "--status", "retired") if note == "retired" else supersede
+    merge(team, amending(team, "--title", "Local files"), theirs)
+    team.run("check-decisions", "--fix")  # No link is broken, and no row lacks its document.
+    (row,) = (line for line in team.read(f"{FOLDER}/outline.md").split("\n") if "| D1: " in line)
+    assert row == f"| D1: Local files | Keep files on disk ({note}) | [D01](./decisions/D01-local-files.md) |"
+
+
+def test_a_link_to_a_deleted_record_does_not_pass_to_the_next_with_its_number(team):
+    team.write(f"{FOLDER}/notes/why.md", "See [D01](../decisions/D01-keep-files-on-disk.md).\n")
+    team.path(FIRST).unlink()
+    decide(team, "Use S3")
+    assert "Mended" not in team.run("check-decisions", "--fix", code=1).stdout
+
+
+def test_a_cell_that_both_branches_changed_is_kept_twice_and_named(team):
+    merge(team, *(editing(team, "| Keep files on disk |", f"| {words} |") for words in ("SSD only", "Backed up")))
+    assert "has D1 more than once" in team.run("check-decisions", "--fix").stdout
+    assert all(words in team.read(f"{FOLDER}/outline.md") for words in ("SSD only", "Backed up"))
+
+
+def test_a_decision_that_both_branches_retitled_does_not_become_two(team):
+    merge(team, amending(team, "--title", "Local files"), amending(team, "--title", "Disk storage"))
+    printed = team.run("check-decisions", "--fix", code=1).stdout
+    assert "D01-local-files.md:1: a merge conflict" in printed and "Renumbered" not in printed

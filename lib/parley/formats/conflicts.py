@@ -3,21 +3,19 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from parley import markdown
 
-# The part after ||||||| is the common ancestor, which diff3 and zdiff3 add. Each side already has what it kept of it.
-CONFLICT = re.compile(
-    r"^<{7}(?: .*)?\n(?P<ours>(?:(?![<|=>]{7}(?: |\n)).*\n)*)"
-    r"(?:\|{7}(?: .*)?\n(?:(?![<=>]{7}(?: |\n)).*\n)*)?"
-    r"={7}\n(?P<theirs>(?:(?![<>]{7}(?: |\n)).*\n)*)>{7}(?: .*)?(?:\n|\Z)",
-    re.MULTILINE,
-)
-MARKER = re.compile(r"^(<{7}|>{7}) ", re.MULTILINE)
+# Markers are longer after two renames, and where .gitattributes asks for that.
+OPENING = re.compile(r"^(<{7,}) ", re.MULTILINE)
 SUCCESSOR_NOTE = re.compile(r" \(superseded by [^()]+\)")
 SUCCESSOR_LINE = re.compile(r"(?i)superseded[ _-]by")
+BELOW_HEADINGS, DEEPEST_INDENT = 7, 40
+
+Place = tuple[str, ...]  # A line, after the headings and items that it stands under.
 
 
 class Joined(NamedTuple):
@@ -25,67 +23,122 @@ class Joined(NamedTuple):
     one_sided: set[int]  # The indexes of the lines that only one branch had.
 
 
-def with_both_sides(text: str) -> Joined:
-    """An outline with the lines of both branches, ours first."""
-    lines: list[str] = []
-    one_sided: set[int] = set()
-    done = 0
-    for conflict in CONFLICT.finditer(text):
-        lines += text[done : conflict.start()].split("\n")[:-1]
-        ours, theirs = _sides(conflict)
-        matcher = SequenceMatcher(None, _without_notes(ours), _without_notes(theirs), autojunk=False)
-        for kind, our_start, our_end, their_start, their_end in matcher.get_opcodes():
-            our_part, their_part = ours[our_start:our_end], theirs[their_start:their_end]
-            if kind == "equal":
-                lines += map(_with_both_notes, our_part, their_part)
-            else:
-                one_sided.update(range(len(lines), len(lines) + len(our_part) + len(their_part)))
-                lines += our_part + their_part
-        done = conflict.end()
-    return Joined("\n".join([*lines, text[done:]]), one_sided)
+class _Line(NamedTuple):
+    text: str
+    place: Place
+    below: list[_Line]  # A heading's section, or an item's notes.
+
+
+def openings(text: str) -> list[int]:
+    """The index of each line that opens a conflict."""
+    return [index for index, line in markdown.prose(text) if OPENING.match(line)]
+
+
+def _conflict_in(text: str) -> re.Pattern[str]:
+    """The part after ||||||| is the common ancestor, which diff3 adds. Each side already has what it kept of it."""
+    size = min(map(len, OPENING.findall(text)), default=7)
+    start, ancestor, end = (rf"[{mark}]{{{size}}}(?:[ \t].*)?(?:\n|\Z)" for mark in "<|>")
+    middle = rf"={{{size}}}[ \t]*\n"
+    lines = rf"(?:(?!{start}|{ancestor}|{middle}|{end}).*\n)*"
+    theirs = rf"(?:(?!{start}|{end}).*\n)*"
+    return re.compile(rf"(?m)^{start}(?P<ours>{lines})(?:{ancestor}{lines})?{middle}(?P<theirs>{theirs}){end}")
 
 
 def branches(text: str) -> tuple[str, str]:
     """The whole text with our side of each conflict, and with theirs."""
-    return CONFLICT.sub(r"\g<ours>", text), CONFLICT.sub(r"\g<theirs>", text)
+    conflict = _conflict_in(text)
+    return conflict.sub(r"\g<ours>", text), conflict.sub(r"\g<theirs>", text)
 
 
-def without_outdated(joined: Joined, ancestor: str, ours: str, theirs: str) -> Joined:
-    """Less the lines that one branch changed, moved or took out. The other has them only because it left them alone."""
-    taken_out = set(_placed(ancestor)) - (set(_placed(ours)) & set(_placed(theirs)))
-    lines, placed = joined.text.split("\n"), _placed(joined.text)
-    kept: list[int] = []
-    start = 0
-    while start < len(lines):
-        is_outdated = start in joined.one_sided and placed[start] in taken_out and _stands_alone(lines[start])
-        end = _end_of_notes(lines, start) if is_outdated else start + 1
-        # A note that the other branch added keeps the item that it is about.
-        if not is_outdated or not taken_out.issuperset(placed[start:end]):
-            kept += range(start, end)
-        start = end
-    one_sided = {index for index, was in enumerate(kept) if was in joined.one_sided}
-    return Joined("\n".join(lines[index] for index in kept), one_sided)
+def with_both_sides(text: str, ancestor: str = "", ours: str = "", theirs: str = "") -> Joined:
+    """An outline with the lines of both branches, ours first. Each stays under its own heading and item.
+
+    With the three versions that git merged, it is less the lines that one branch changed, moved or took out.
+    The other has those only because it left them alone.
+    """
+    before, our_places, their_places = (set(_places(_tree(each))) for each in (ancestor, ours, theirs))
+    our_side, their_side = map(_tree, branches(text))
+    found = list(_join(our_side, their_side, before - (our_places & their_places)))
+    lines = [line for line, _ in found]
+    return _with_rows_as_one(lines, {at for at, (_, is_one_sided) in enumerate(found) if is_one_sided}, ancestor)
 
 
-def _placed(text: str) -> list[tuple[str, str]]:
-    """Each line, after the heading that it stands under."""
-    heading, found = "", []
-    for line in _without_notes(text.split("\n")):
-        heading = line.rstrip() if line.startswith("## ") else heading
-        found.append((heading, line.rstrip()))
-    return found
+def _tree(text: str) -> list[_Line]:
+    lines, prose = text.split("\n"), dict(markdown.prose(text))
+    levels = {section.start: section.level for section in markdown.sections(text) if section.level > 1}
+    depths = [1]
+    for at, line in reversed(list(enumerate(lines))):
+        indent = min(len(line) - len(line.lstrip()), DEEPEST_INDENT) if at in prose else DEEPEST_INDENT
+        depths.append(levels.get(at, BELOW_HEADINGS + indent) if line.strip() else depths[-1])
+    top = _Line("", (), [])
+    parents = [(0, top)]
+    for line, depth in zip(lines, reversed(depths)):
+        while parents[-1][0] >= depth:
+            parents.pop()
+        parent = parents[-1][1]
+        parent.below.append(_Line(line, (*parent.place, line.rstrip()), []))
+        parents.append((depth, parent.below[-1]))
+    return top.below
+
+
+def _places(lines: list[_Line]) -> Iterator[Place]:
+    for line in lines:
+        yield from (line.place, *_places(line.below))
+
+
+def _join(ours: list[_Line], theirs: list[_Line], outdated: set[Place]) -> Iterator[tuple[str, bool]]:
+    """Each line, and whether only one branch has it."""
+
+    def alone(side: list[_Line]) -> Iterator[tuple[str, bool]]:
+        for each in side:
+            below = list(alone(each.below))
+            # A note that the other branch added keeps the item that it is about.
+            if each.place not in outdated or not _stands_alone(each.text) or any(line.strip() for line, _ in below):
+                yield from [(each.text, True), *below]
+
+    our_words, their_words = ([SUCCESSOR_NOTE.sub("", each.text).rstrip() for each in side] for side in (ours, theirs))
+    matcher = SequenceMatcher(None, our_words, their_words, autojunk=False)
+    for kind, our_start, our_end, their_start, their_end in matcher.get_opcodes():
+        our_part, their_part = ours[our_start:our_end], theirs[their_start:their_end]
+        if kind == "equal":
+            for our, their in zip(our_part, their_part):
+                yield _with_both_notes(our.text, their.text), False
+                yield from _join(our.below, their.below, outdated)
+        else:
+            first, second = list(alone(our_part)), list(alone(their_part))
+            needs_space = first and second and first[-1][0].strip() and second[0][0].startswith("##")
+            yield from [*first, ("", True), *second] if needs_space else first + second
 
 
 def _stands_alone(line: str) -> bool:
-    """What the other branch added may need a heading, a table's head or a blank line."""
-    return bool(markdown.links(line)) if line.startswith("|") else bool(line.strip()) and not line.startswith("#")
+    """What the other branch added may need a table's head or a blank line."""
+    return bool(markdown.links(line) if line.startswith("|") else line.strip())
 
 
-def _end_of_notes(lines: list[str], start: int) -> int:
-    def depth(line: str) -> int:
-        return len(line) - len(line.lstrip()) if line.strip() else 0
+def _with_rows_as_one(lines: list[str], one_sided: set[int], ancestor: str) -> Joined:
+    """A decision's row once, where each branch changed other cells of it."""
+    spare = set()
+    for old in filter(_row_label, ancestor.split("\n")):
+        versions = [at for at in sorted(one_sided) if _row_label(lines[at]) == _row_label(old)]
+        if len(versions) == 2 and (row := _with_changed_cells(old, *(lines[at] for at in versions))):
+            lines[versions[0]] = row
+            spare.add(versions[1])
+    kept = [at for at in range(len(lines)) if at not in spare]
+    return Joined("\n".join(lines[at] for at in kept), {at for at, was in enumerate(kept) if was in one_sided})
 
-    return next((at for at in range(start + 1, len(lines)) if depth(lines[at]) <= depth(lines[start])), len(lines))
+
+def _row_label(line: str) -> str:
+    """The number of the one document that a table's row links to."""
+    labels = re.findall(r"decisions/(D\d+)-", line) if line.startswith("|") else []
+    return labels[0] if len(labels) == 1 else ""
+
+
+def _with_changed_cells(*rows: str) -> str:
+    """From the ancestor's row, ours and theirs. Nothing if both branches changed one cell."""
+    cells = [re.split(r"(?<!\\)\|", row) for row in rows]
+    if len(set(map(len, cells))) > 1 or any(len(set(map(str.strip, cell))) == 3 for cell in zip(*cells)):
+        return ""
+    return "|".join(theirs if ours.strip() == old.strip() else ours for old, ours, theirs in zip(*cells))
 
 
 def with_both_successors(text: str) -> str:
@@ -97,15 +150,11 @@ def with_both_successors(text: str) -> str:
             return conflict[0]
         return "".join(f"{line}\n" for line in map(_with_both_links, ours, theirs))
 
-    return CONFLICT.sub(joined, text)
+    return _conflict_in(text).sub(joined, text)
 
 
 def _sides(conflict: re.Match[str]) -> tuple[list[str], list[str]]:
     return conflict["ours"].split("\n")[:-1], conflict["theirs"].split("\n")[:-1]
-
-
-def _without_notes(lines: list[str]) -> list[str]:
-    return [SUCCESSOR_NOTE.sub("", line) for line in lines]
 
 
 def _with_both_notes(ours: str, theirs: str) -> str:
