@@ -87,6 +87,12 @@ def test_nothing_is_filed_unless_every_quotation_is_there(box, history):
     assert box.json("find-decisions") == []
 
 
+def test_a_short_reason_and_a_chinese_phrase_are_found_where_they_stand(box):
+    vite = commit(box, "改用新工具，因为更快\n\nThe old one was too big.", {"jobs/a.py": "1"})
+    box.write(DRAFT, draft("Build with Vite", f'{vite} "改用新工具"', 'Reason: "因为更快"\nReason: "too big"'))
+    assert len(box.json("propose-decisions", "--from", DRAFT)) == 1
+
+
 def test_drafts_wait_for_the_user_and_are_not_offered_twice(box, history):
     drafts = [
         draft(

@@ -14,7 +14,7 @@ FORM = re.compile(
     r"(?i:commit )?`?(?:(?P<commit>[0-9a-f]{7,64})|(?P<path>[^`\"“]+?):(?P<line>\d{1,7})(?:-\d+)?)`?[\s:,-]*"
     r"[\"“](?P<quotation>.+)[\"”]\.?"
 )
-SHORTEST_QUOTATION = 8
+SHORTEST_EVIDENCE = 8  # Bytes, since three Chinese characters say as much as a short phrase.
 
 
 class Evidence(NamedTuple):
@@ -45,7 +45,7 @@ def quotes(source: str, quotation: str) -> bool:
     """Whether the words stand in the source, in their order. Wrapping, case and markup do not count."""
     words = _words(quotation)
     whole_word = "(?<![a-z])" if words[:1].isascii() else ""  # "unsafe to cache" does not say "safe to cache".
-    return len(words) >= SHORTEST_QUOTATION and bool(re.search(whole_word + re.escape(words), _words(source)))
+    return bool(words and re.search(whole_word + re.escape(words), _words(source)))
 
 
 def _words(text: str) -> str:
@@ -56,7 +56,7 @@ def verify(root: Path, text: str) -> Verified:
     evidence = parse(text)
     if not evidence:
         raise Refusal(f"'{text}' is not evidence", 'write COMMIT "quotation" or path:line "quotation"')
-    if len(_words(evidence.quotation)) < SHORTEST_QUOTATION:
+    if len(_words(evidence.quotation).encode()) < SHORTEST_EVIDENCE:
         raise Refusal(f"{evidence} is too short to show anything", "quote a phrase")
     return _in_commit(root, evidence) if evidence.commit else _in_file(root, evidence)
 
