@@ -189,6 +189,15 @@ def test_the_start_names_work_in_progress_proposals_revisits_and_stale_decisions
     assert '[stale: its files are gone] "Queue mail' in start(box)
 
 
+def test_the_start_asks_for_a_short_log_to_be_listed_and_a_long_one_to_be_searched(box):
+    for number in range(1, 51):
+        adr(box, f"docs/adr/{number:04}-topic.md", f"Topic {number}")
+    assert "List them before you code: `~/.parley/bin/parley find-decisions`." in start(box)
+    assert box.run("find-decisions").stdout.count("docs/adr/") == 50
+    adr(box, "docs/adr/0051-topic.md", "One more")
+    assert "find-decisions WORDS" in start(box, session_id="later")
+
+
 def test_a_rule_is_told_once_and_only_if_this_turn_broke_it(box):
     mail(box)
     box.write("src/mail/old.py", "import redis  # committed\n")

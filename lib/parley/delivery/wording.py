@@ -20,6 +20,8 @@ AT_PROMPT = 1000  # Bytes.
 AT_FILE = 600
 AT_START = 600
 AT_END = 1500
+# About 8 KB of titles. A model that reads them sees the decisions that share no word with its task.
+MOST_TO_LIST = 50
 
 FIND = f"{places.COMMAND} find-decisions"
 FOLLOW = "Follow them, or tell the user of the conflict; the user's word wins."
@@ -31,7 +33,7 @@ STILL_INDEXING = (
 )
 SUGGEST_RECORDING = (
     "Parley: if the user has just made a lasting decision, record it:"
-    f" `{places.COMMAND} record-decision TITLE --choice TEXT`."
+    f" `{places.COMMAND} record-decision TITLE --choice TEXT`, with any `--applies-to GLOB` and `--keywords WORDS`."
 )
 
 
@@ -180,7 +182,10 @@ class Start(NamedTuple):
 
 def for_start(start: Start, here: Path, root: Path) -> Told:
     count = "1 decision" if start.in_force == 1 else f"{start.in_force:,} decisions"
-    opening = f"Parley: this project has {count} in force. Look up: `{FIND} WORDS` or `--file PATH`. {FOLLOW}"
+    way = f"Look up: `{FIND} WORDS` or `--file PATH`."
+    if 0 < start.in_force <= MOST_TO_LIST:
+        way = f"List them before you code: `{FIND}`."
+    opening = f"Parley: this project has {count} in force. {way} {FOLLOW}"
     line_budget = 95 if start.at_work else 170
     waiting = [
         _named("Proposed, not binding", start.proposals, start.proposal_count, line_budget),
