@@ -247,6 +247,7 @@ def test_two_adrs_with_one_file_name_are_parted_with_their_line_ends(team):
 @pytest.mark.parametrize(
     ("ours", "theirs", "joined"),
     [
+        ("\nAsk Kim first.\n", "- [ ] Q4: Backups?\n", "- [ ] Q4: Backups?\n\nAsk Kim first.\n"),
         ("- [ ] Q4: Backups?\n", "  - Kim says SQS\n", "  - Kim says SQS\n- [ ] Q4: Backups?\n"),
         ("\n## Rejected\n\n- Tape\n", "- [ ] Q4: Backups?\n", "- [ ] Q4: Backups?\n\n## Rejected\n\n- Tape\n"),
         (
@@ -303,3 +304,26 @@ def test_a_decision_that_both_branches_retitled_does_not_become_two(team):
     merge(team, amending(team, "--title", "Local files"), amending(team, "--title", "Disk storage"))
     printed = team.run("check-decisions", "--fix", code=1).stdout
     assert "D01-local-files.md:1: a merge conflict" in printed and "Renumbered" not in printed
+
+
+def test_a_rebase_follows_a_renumbered_decision_through_later_commits(team):
+    team.git("checkout", "-qb", "mine")
+    for title, flags in (("Use Redis", ()), ("Use Valkey", ("--supersedes", "D02"))):
+        decide(team, title, *flags)
+        team.commit()
+    team.git("checkout", "-q", "main")
+    decide(team, "Use Postgres")
+    team.commit()
+    team.git("rebase", "main", "mine", code=1)
+    team.run("check-decisions", "--fix")
+    team.git("add", "-A")
+    team.git("-c", "core.editor=true", "rebase", "--continue", code=1)
+    team.run("check-decisions", "--fix")
+    (row,) = (line for line in team.read(f"{FOLDER}/outline.md").split("\n") if "Use Redis" in line)
+    assert row.startswith("| D3: Use Redis | Use Redis (superseded by D04-use-valkey) | [D03]")
+
+
+def test_a_conflict_in_the_list_of_adrs_is_reported(box):
+    box.write("docs/adr/0001-zip.md", "# 1. Zip\n\n## Status\n\nAccepted\n\n## Decision\n\nZip\n")
+    box.write("docs/adr/README.md", "<<<<<<< HEAD\n- Zip\n=======\n- TLS\n>>>>>>> other\n")
+    assert box.run("check-decisions", code=1).stdout.startswith("docs/adr/README.md:1: a merge conflict")

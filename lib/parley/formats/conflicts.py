@@ -13,6 +13,7 @@ from parley import markdown
 OPENING = re.compile(r"^(<{7,}) ", re.MULTILINE)
 SUCCESSOR_NOTE = re.compile(r" \(superseded by [^()]+\)")
 SUCCESSOR_LINE = re.compile(r"(?i)superseded[ _-]by")
+ROW = re.compile(r"\|.*decisions/D(?P<number>\d+)-(?P<name>[^)]+)\)")
 BELOW_HEADINGS, DEEPEST_INDENT = 7, 40
 
 Place = tuple[str, ...]  # A line, after the headings and items that it stands under.
@@ -58,9 +59,11 @@ def with_both_sides(text: str, ancestor: str = "", ours: str = "", theirs: str =
     """
     before, our_places, their_places = (set(_places(_tree(each))) for each in (ancestor, ours, theirs))
     our_side, their_side = map(_tree, branches(text))
-    found = list(_join(our_side, their_side, before - (our_places & their_places)))
+    on_both_sides = set(_places(our_side)) & set(_places(their_side))  # Such a line must not be dropped from both.
+    found = list(_join(our_side, their_side, before - (our_places & their_places) - on_both_sides))
     lines = [line for line, _ in found]
-    return _with_rows_as_one(lines, {at for at, (_, is_one_sided) in enumerate(found) if is_one_sided}, ancestor)
+    one_sided = {at for at, (_, is_one_sided) in enumerate(found) if is_one_sided}
+    return _with_rows_as_one(lines, one_sided, {place[-1] for place in before - our_places - their_places})
 
 
 def _tree(text: str) -> list[_Line]:
@@ -106,6 +109,8 @@ def _join(ours: list[_Line], theirs: list[_Line], outdated: set[Place]) -> Itera
                 yield from _join(our.below, their.below, outdated)
         else:
             first, second = list(alone(our_part)), list(alone(their_part))
+            if first and second and second[0][0].strip() and not first[0][0].strip():
+                first, second = second, first  # Theirs continues the list or table above, and ours starts anew.
             needs_space = first and second and first[-1][0].strip() and second[0][0].startswith("##")
             yield from [*first, ("", True), *second] if needs_space else first + second
 
@@ -115,22 +120,19 @@ def _stands_alone(line: str) -> bool:
     return bool(markdown.links(line) if line.startswith("|") else line.strip())
 
 
-def _with_rows_as_one(lines: list[str], one_sided: set[int], ancestor: str) -> Joined:
+def _with_rows_as_one(lines: list[str], one_sided: set[int], changed_twice: set[str]) -> Joined:
     """A decision's row once, where each branch changed other cells of it."""
+    rows = {at: row for at in sorted(one_sided) if (row := ROW.match(lines[at]))}
     spare = set()
-    for old in filter(_row_label, ancestor.split("\n")):
-        versions = [at for at in sorted(one_sided) if _row_label(lines[at]) == _row_label(old)]
-        if len(versions) == 2 and (row := _with_changed_cells(old, *(lines[at] for at in versions))):
-            lines[versions[0]] = row
-            spare.add(versions[1])
+    for old in filter(None, map(ROW.match, sorted(changed_twice))):
+        # Renumbering keeps a document's name, and retitling keeps its number.
+        alike = ([at for at, row in rows.items() if row[part] == old[part]] for part in ("name", "number"))
+        pair = next((found for found in alike if len(found) == 2), None)
+        if pair and (whole := _with_changed_cells(old.string, *(lines[at] for at in pair))):
+            lines[pair[0]] = whole
+            spare.add(pair[1])
     kept = [at for at in range(len(lines)) if at not in spare]
     return Joined("\n".join(lines[at] for at in kept), {at for at, was in enumerate(kept) if was in one_sided})
-
-
-def _row_label(line: str) -> str:
-    """The number of the one document that a table's row links to."""
-    labels = re.findall(r"decisions/(D\d+)-", line) if line.startswith("|") else []
-    return labels[0] if len(labels) == 1 else ""
 
 
 def _with_changed_cells(*rows: str) -> str:
