@@ -59,8 +59,11 @@ def with_both_sides(text: str, ancestor: str = "", ours: str = "", theirs: str =
     """
     before, our_places, their_places = (set(_places(_tree(each))) for each in (ancestor, ours, theirs))
     our_side, their_side = map(_tree, branches(text))
-    on_both_sides = set(_places(our_side)) & set(_places(their_side))  # Such a line must not be dropped from both.
-    found = list(_join(our_side, their_side, before - (our_places & their_places) - on_both_sides))
+    outdated = before - (our_places & their_places)
+    # Where lines were moved past each other, git may have left only the old copy of a line that both still have.
+    in_both = {place[-1] for place in our_places} & {place[-1] for place in their_places}
+    last_copies = in_both - {place[-1] for place in _places(our_side + their_side) if place not in outdated}
+    found = list(_join(our_side, their_side, {place for place in outdated if place[-1] not in last_copies}))
     lines = [line for line, _ in found]
     one_sided = {at for at, (_, is_one_sided) in enumerate(found) if is_one_sided}
     return _with_rows_as_one(lines, one_sided, {place[-1] for place in before - our_places - their_places})
