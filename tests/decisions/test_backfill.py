@@ -93,6 +93,14 @@ def test_a_short_reason_and_a_chinese_phrase_are_found_where_they_stand(box):
     assert len(box.json("propose-decisions", "--from", DRAFT)) == 1
 
 
+def test_an_accepted_draft_reaches_a_request_by_its_keywords(box, history):
+    evidence = f'{history["queue"]} "Redis lost jobs"'
+    box.write(DRAFT, draft("Queue jobs in Postgres", evidence, "Keywords: thumbnails, reminders"))
+    box.run("propose-decisions", "--from", DRAFT)
+    box.run("propose-decisions", "--accept", "D01")
+    assert "Queue jobs in Postgres" in box.run("deliver-decisions", "--prompt", "resize the thumbnails").stdout
+
+
 def test_drafts_wait_for_the_user_and_are_not_offered_twice(box, history):
     drafts = [
         draft(
