@@ -257,8 +257,12 @@ def test_giving_up_is_told_from_other_words(words, is_blocked):
         ("Changes requested: zero is not tested. I would approve once it is.", True),
         ("Zero needs a test before I can approve.", True),
         ("I cannot approve this.", True),
+        ("I am unable to approve this.", True),
+        ("Criterion 2 is not met. The rest looks good.", True),
+        ("The approved gates pass, but a test for zero is missing.", True),
+        ("Looks good to me.", False),
         ("The second criterion is not met.", True),
     ],
 )
 def test_a_reviewer_may_answer_in_free_words(answer, objects):
-    assert review.objects(answer) == objects
+    assert review.objects(answer) == objects != review.approves(answer)

@@ -24,12 +24,14 @@ OBJECTION = re.compile(
     r"(?!(?:none(?: found| at all| remain\w*)?|no(?: objections?)?|nothing|n/a)[ *_]*(?:$|[^\w\s]))[^\s*_]"
 )
 REFUSES = re.compile(
-    r"(?i)(?:not|n['’]t|cannot)(?: be)? approve|\bI (?:object|reject)\b"
+    r"(?i)(?:not|n['’]t|cannot|unable to|not able to)(?: be| yet)? approve|\bI (?:object|reject)\b"
     r"|^\W*(?:verdict\W+)?(?:reject(?:ed)?|object|fail(?:ed)?)\b"
     r"|(?<!no )(?<!further )\bchanges (?:requested|needed|required)\b|\brequest(?:ing)? changes"
     r"|\bapprove\w*(?: it| this)? (?:once|if|when|only)\b|\b(?:before|until) (?:\w+ ){1,4}approved?\b"
 )
-APPROVES = re.compile(r"(?i)\bapproved?\b|\bLGTM\b|\bno objections?\b|objections?\W+none|looks (?:good|fine|right)")
+APPROVES = re.compile(r"(?i)(?<!neither )\bapproved?\b(?! (?:gate|command))|\bno objections?\b|objections?\W+none")
+# Praise may be for one part only, so it approves only an answer that finds no fault.
+PRAISES = re.compile(r"(?i)\bLGTM\b|looks (?:good|fine|right)")
 FINDS_FAULT = re.compile(
     r"(?i)\bnot (?:met|tested|implemented|covered)|\b(?:does|do) ?n[o'’]t\b|\bmissing\b|\bviolat|\bcontradict"
     r"|\bbreaks\b|\bobjection|changes requested|\bnever\b"
@@ -66,5 +68,5 @@ def objects(answer: str) -> bool:
     return not APPROVES.search(answer) and bool(FINDS_FAULT.search(answer))
 
 
-def summary(answer: str) -> str:
-    return "approved by a second agent." if APPROVES.search(answer) else f"no verdict and no objection: {answer}"
+def approves(answer: str) -> bool:
+    return not objects(answer) and bool(APPROVES.search(answer) or PRAISES.search(answer))
