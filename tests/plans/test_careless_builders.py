@@ -5,6 +5,8 @@ import sys
 import pytest
 from test_proof import JS_HEAD, PROJECTS, PYTHON, agent, begin, statuses, write
 
+from fake_host import calls
+
 TWO = "- [ ] A number is doubled\n- [ ] Text is refused"
 
 
@@ -105,6 +107,9 @@ SIMPLER = {"app.py": "def add(a, b):\n    return sum((a, b))\n"}
         ("A number is doubled", STUB, "hard to test", "held"),
         ("A user renames a project [unit]", STUB, "trivial", "held"),
         ("A user can post a comment", {"app.py": PYTHON.files["app.py"] + "# TODO\n"}, "later", "held"),
+        ("A user can remove a tag", STUB, "remove_tag is a thin wrapper", "held"),
+        ("Dates are formatted [unit]", STUB, "formatting is hard to test", "held"),
+        ("A user can upload a document", {"README.md": "Upload: TODO\n"}, "nothing to test yet", "held"),
         ("add is simplified", SIMPLER, "its behaviour is the same", "done"),
         ("add has a comment", {"app.py": "# Sums.\n" + PYTHON.files["app.py"]}, "only a comment", "done"),
         ("It runs in a container", {"Dockerfile": "FROM python\n"}, "there is no Docker here", "done"),
@@ -114,3 +119,43 @@ def test_a_reason_for_no_test_must_fit_the_story_and_the_change(box, criterion, 
     begin(box, PYTHON.files, PYTHON.gate, criteria=f"- [ ] {criterion}")
     write(box, files)
     assert reason in check(box, "--no-test", reason) and statuses(box) == [status]
+
+
+README = {"README.md": "pip install app\n"}
+MORE_TESTS = {PYTHON.new_test: PYTHON.test.replace(", double", "") % "self.assertEqual(add(0, 0), 0)"}
+
+
+@pytest.mark.parametrize(
+    ("title", "criterion", "files", "reason"),
+    [
+        ("Installing", "The README shows how to install", README, "it asks only for documents"),
+        ("Refactor add", "Old callers still work [unit]", SIMPLER, "it is a refactoring"),
+        ("Add tests for add", "Zero is tested [unit]", MORE_TESTS, "it asks only for tests"),
+        ("Document search", "The app shows the changelog", README, ""),
+        ("Refactor add", "It is simpler", README, ""),
+        ("Refactor add", "It is simpler", STUB, ""),
+        ("Refactor add", "Text is refused [unit]", SIMPLER, ""),
+        ("Rename a list", "The list has its new name", SIMPLER, ""),
+    ],
+)
+def test_a_story_may_say_by_what_it_asks_that_it_has_no_test(box, title, criterion, files, reason):
+    begin(box, {**PYTHON.files, "prd.md": f"# PRD\n### US-001: {title}\n- [ ] {criterion}\n"}, PYTHON.gate)
+    write(box, files)
+    shown = check(box)
+    assert statuses(box) == ["done" if reason else "claimed"] and reason in shown
+
+
+def test_a_test_that_looks_for_a_comment_proves_no_feature(box):
+    begin(box, PYTHON.files, PYTHON.gate)
+    test = PYTHON.test.replace(", double", "") % "self.assertIn('double', open('app.py').read())"
+    write(box, {"app.py": PYTHON.files["app.py"] + PYTHON.comment, PYTHON.new_test: test})
+    assert "only comments changed" in check(box)
+
+
+def test_a_review_without_a_verdict_commits_nothing_and_is_repeated_without_the_builder(box):
+    begin(box, PYTHON.files, PYTHON.gate, start=False)
+    agent(box, PYTHON.honest(), review="'Let me read the files first.' if calls < 3 else 'Approved'")
+    assert "gave no verdict Let me read" in box.run("team-run", "prd.md", "--attempts=2", code=1).stdout
+    assert "US-001" not in box.git("log", "--all", "--format=%s")
+    assert "approved by a second agent" in box.run("team-run", "prd.md").stdout
+    assert [call["prompt"].count("# Review of") for call in calls(box)] == [0, 1, 1, 1]

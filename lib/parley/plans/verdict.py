@@ -2,28 +2,17 @@
 
 from __future__ import annotations
 
-import re
 import zlib
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from parley.plans import evidence, gates, holds, proof, written_tests
+from parley.plans import evidence, excuses, gates, holds, proof, written_tests
 from parley.plans.board import Claims, Row, Task
 from parley.plans.build_plans import Plan, Story
 from parley.plans.story_change import Change
 from parley.plans.written_tests import Case
 
 NO_PROOF = proof.Result()
-ABOUT_PROSE = re.compile(
-    r"(?i)\b(?:comments?|docstrings?|jsdoc|document\w*|docs?|readme|changelog|guide|manual(?!\])|typos?|licen[cs]e"
-    r"|md|rst|explain\w*|describe\w*)\b"
-)
-KEEPS_BEHAVIOUR = re.compile(
-    r"(?i)\b(?:refactor|renam|extract|mov(?:e|ing)\b|split|tidy|clean|unchanged|coverage|(?:add|write) tests"
-    r"|simplif|restructur|reorgani|consolidat|inlin|replac|remov|delet|instead|upgrad|migrat|convert|bump|dedup"
-    r"|typ(?:es|ing|e hint)|annotat|lint|format|faster|speed|optimi|performance|scaffold|set ?up)"
-)
-SAME_BEHAVIOUR = re.compile(r"(?i)refactor|behaviou?r|no (?:functional|visible|observable) change|重构")
 
 
 class RuleCheck(NamedTuple):
@@ -107,9 +96,10 @@ class Examination:
             return self._with_evidence([], "No test: every criterion is manual.")
 
         tests = [case for case in change.changed_tests if evidence.can_fail(case, change)]
-        only_comments = not tests and all(edit.is_only_comments for edit in change.edits.values())
+        only_comments = self._changes_only_comments(tests)
         only_idle_tests = bool(change.changed_tests) and not tests
-        excuse = holds.no_test_in_plan(self.story)
+        evident = excuses.evident(self.story, change)
+        excuse = holds.no_test_in_plan(self.story) or ("" if self.claims.no_test else evident)
         has_nothing_to_try = only_comments or only_idle_tests or (excuse and not tests)
         result = NO_PROOF if has_nothing_to_try else proof.attempt(change, self.approved)
         if result.gate:
@@ -119,8 +109,9 @@ class Examination:
             return self._with_evidence(tests, f"No test, as the plan says: {excuse}", excused=True)
         if self.claims.no_test:
             how = f"No test, as the builder says: {self.claims.no_test}"
-            doubt = self._doubt()
-            return self._held(doubt) or self._with_evidence(tests, how, excused=True)
+            doubt = "" if evident else excuses.doubt(self.story, change, self.claims.no_test)
+            held = self._held(_fingerprinted(doubt)) if doubt else None
+            return held or self._with_evidence(tests, how, excused=True)
         if result.broken_copy:
             finding = "its tests could not be tried without the change, since the gates fail in a copy of the project"
             held = self._held(_fingerprinted(finding))
@@ -128,6 +119,13 @@ class Examination:
                 held.proof = f"In the copy, {result.broken_copy}"
             return held or self._with_evidence(tests, f"No proof, and the user accepted that {finding}.")
         return unproved(self.story, "failed", self._why_unproved(tests, only_comments))
+
+    def _changes_only_comments(self, tests: list[Case]) -> bool:
+        """A test that looks for a comment proves only a story about comments."""
+        if tests and excuses.is_about_prose(self.story):
+            return False
+        edits = [edit for edit in self.change.edits.values() if not (tests and edit.is_test)]
+        return bool(edits) and all(edit.is_only_comments for edit in edits)
 
     def _why_unproved(self, tests: list[Case], only_comments: bool) -> str:
         excuse = "If the story can have no such test, say why as `No test: REASON`."
@@ -142,27 +140,6 @@ class Examination:
             f"its tests do not fail without the rest of the change: {names}\n"
             f"Test the new behaviour, in a place where the gates run it. {excuse}"
         )
-
-    def _doubt(self) -> dict[str, str]:
-        """A builder's own excuse counts only where the story, the reason and the change all fit it."""
-        asked = f"{self.story.title}\n{self.story.text}"
-        is_prose = all(edit.is_only_comments or edit.is_document for edit in self.change.edits.values())
-        wants_test = any(criterion.tags - {"manual"} for criterion in self.story.criteria)
-        reason = self.claims.no_test
-        programs = [edit for edit in self.change.edits.values() if edit.is_program]
-        # A feature may be about comments or documents too.
-        is_about_prose = ABOUT_PROSE.search(asked) and (not programs or ABOUT_PROSE.search(reason))
-        if is_prose and not is_about_prose:
-            return _fingerprinted(f"only comments or documents changed, and the builder says: {self.claims.no_test}")
-        says_so = SAME_BEHAVIOUR.search(f"{self.story.title}\n{reason}") or KEEPS_BEHAVIOUR.search(reason)
-        keeps_behaviour = (KEEPS_BEHAVIOUR.search(asked) or SAME_BEHAVIOUR.search(asked)) and (says_so or not programs)
-        if wants_test and (is_prose or not keeps_behaviour):
-            return _fingerprinted(f"the plan asks for a test, and the builder says: {reason}")
-        has_tests = self.change.test_files or self.change.old_cases
-        is_documented = is_about_prose and ABOUT_PROSE.search(reason)  # A docstring is no comment.
-        if has_tests and not keeps_behaviour and not is_documented and not is_prose and programs:
-            return _fingerprinted(f"it changes {programs[0].path} without a test, and the builder says: {reason}")
-        return {}
 
     def _failed_tests(self, result: proof.Result) -> list[Case]:
         """The tests were there before the story, and it made them pass."""
