@@ -54,6 +54,36 @@ def test_a_javascript_index_passes_names_on_and_a_title_may_be_a_template(box):
     assert "| proved |" in check(box, "--evidence", f"1: {project.new_test}::doubles 2")
 
 
+@pytest.mark.parametrize(
+    ("path", "code", "loads"),
+    [
+        ("old.cjs", "module.exports = { one: 1, double: (a) => 2 * a };", "import m from '../old.cjs';"),
+        ("new.cjs", "module.exports = (a) => 2 * a;", "import double from '../new.cjs';"),
+        ("new.js", "export default (a) => 2 * a;", "import double from '../new.js';"),
+    ],
+)
+def test_a_javascript_test_must_need_more_than_an_export_of_any_form(box, path, code, loads):
+    if not (box.tools / "node").exists():
+        pytest.skip("node is not installed")
+    project = PROJECTS["javascript"]
+    begin(box, {**project.files, "old.cjs": "module.exports = { one: 1 };\n"}, "node --test")
+    loads += "\nconst { double } = m;" if path == "old.cjs" else ""
+    test = project.test.replace("import { add, double } from '../app.js';", loads)
+    write(box, {path: code, project.new_test: test % "assert.equal(typeof double, 'function');"})
+    assert "do not fail without" in check(box)
+    box.write(project.new_test, test % project.real)
+    assert "| proved |" in check(box)
+
+
+def test_a_new_source_file_may_join_the_list_in_a_makefile(box):
+    makefile = "SOURCES = add.sh\ntest:\n\tcat $(SOURCES) tests/sums.sh >all && sh -e all\n"
+    files = {"Makefile": makefile, ".gitignore": "all\n", "add.sh": "add() { echo $(($1 + $2)); }\n"}
+    begin(box, {**files, "tests/sums.sh": "[ $(add 1 2) = 3 ]\n"}, "make test")
+    write(box, {"Makefile": makefile.replace("add.sh", "add.sh double.sh"), "double.sh": "double() { add $1 $1; }\n"})
+    box.write("tests/sums.sh", "[ $(add 1 2) = 3 ]\n[ $(double 2) = 4 ]\n")
+    assert "| proved |" in check(box)
+
+
 def test_a_bare_call_proves_that_a_crash_is_mended(box):
     begin(box, PYTHON.files, PYTHON.gate, criteria="- [ ] Adding None does not crash")
     test = PYTHON.test.replace(", double", "").replace("doubles", "none") % "add(None, 1)"

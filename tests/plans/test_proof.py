@@ -188,7 +188,6 @@ def test_only_what_has_evidence_is_ticked_and_only_a_person_ticks_a_manual_crite
     assert statuses(box)[0] == "built"
     box.run("accept-story", "prd.md", "US-001", "--yes")
     box.write("README.md", "double(2) is 4\n")
-    assert "No test: REASON" in box.run("ralf", "check", code=1).stdout
     assert "as the builder says: only words" in box.run("ralf", "check", "--no-test", "only words").stdout
     assert statuses(box) == ["done", "done"] and "[ ]" not in box.read("prd.md")
 

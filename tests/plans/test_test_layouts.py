@@ -104,6 +104,10 @@ def test_lost_tests_hold_a_story_and_renamed_ones_do_not(tmp_path, path):
         ("make test", {"Makefile": MAKEFILE.replace("\ta\n", "\tb\nclean:\n\trm a.out\n")}, False),
         ("pytest", {"pyproject.toml": PYPROJECT.replace("-q", "-k new")}, True),
         ("pytest", {"pyproject.toml": PYPROJECT.replace('"1"', '"2"')}, False),
+        ("pytest", {"pyproject.toml": PYPROJECT + 'markers = [\n  "slow",\n]\n'}, False),
+        ("pytest", {"pyproject.toml": PYPROJECT + 'markers = ["slow"]\ntestpaths = ["new"]\n'}, True),
+        ("make test", {"Makefile": MAKEFILE.replace("a.c", "a.c src/b.c"), "src/b.c": "int b;\n"}, False),
+        ("make test", {"Makefile": MAKEFILE.replace("a.c", "src/b.c"), "src/b.c": "int b;\n"}, True),
         ("pytest", {"conftest.py": "collect_ignore = ['test_a.sh']\n"}, True),
         ("pytest", {"conftest.py": "@fixture\ndef user():\n    return 1\n"}, False),
         ("python3 -m pytest", {"pytest.py": "pass\n"}, True),
@@ -125,6 +129,7 @@ def test_only_edits_to_what_the_gates_run_hold_a_story(tmp_path, gate, after, is
         ("assert add(1, 2) or True", True),
         ("add(1, 2)", True),
         ("try:\n        assert add(1, 2) == 3\n    except Exception:\n        pass", True),
+        ("try:\n        assert add(1, 2) == 3\n    except AssertionError as e:\n        print(e)", True),
         ("assert (\n        add(1, 2) == 3\n    )", False),
         ("self.assertEqual(\n        add(1, 2), 3)", False),
         ("helper(add)", False),
@@ -178,6 +183,30 @@ def test_a_test_that_is_switched_off_without_a_skip_mark_holds_a_story(tmp_path,
 def test_tests_that_move_out_of_the_runners_sight_are_deleted(tmp_path, folder, is_held):
     after = {"tests/test_a.py": None, f"{folder}/test_a.py": CLASS}
     assert bool(held(tmp_path, {"tests/test_a.py": CLASS}, after)) == is_held
+
+
+@pytest.mark.parametrize(("mark", "is_held"), [("slow", True), ("unit", False)])
+def test_a_mark_that_the_gates_leave_out_is_a_skip(tmp_path, mark, is_held):
+    before = {"test_a.py": CLASS, "pyproject.toml": PYPROJECT.replace("-q", "-m 'not slow'")}
+    after = {"test_a.py": CLASS.replace("    def", f"    @pytest.mark.{mark}\n    def")}
+    assert bool(held(tmp_path, before, after, "pytest")) == is_held
+
+
+def test_a_script_keeps_its_checks_and_a_package_of_tests_its_init(tmp_path):
+    first, second = '[ "$(add 1 2)" = 3 ]\n', "add 0 0 | grep -q 0\n"
+    before = {"tests/sums.sh": first + second, "tests/__init__.py": ""}
+    assert "deletes checks" in held(tmp_path, before, {"tests/sums.sh": first})
+    assert held(tmp_path, before, {"tests/sums.sh": first, "tests/zero.sh": second}) == ""
+    assert held(tmp_path, before, {"tests/sums.sh": first.replace("3", "3.0") + second}) == ""
+    made = change(tmp_path, before, {})
+    made.edits["tests/__init__.py"] = story_change.Edit("tests/__init__.py", b"", None)
+    assert holds.find(made, ["true"], build_plans.read(tmp_path, "prd.md"), "US-001")
+
+
+def test_source_may_be_named_like_a_test():
+    sources = ["app/api_spec.py", "src/spec/mod.rs", "core/src/main/java/LoadTest.java"]
+    tests = ["spec/sum_spec.py", "tests/test_spec.py", "spec_test.go", "src/sum.spec.ts", "src/test/java/SumSpec.java"]
+    assert list(filter(written_tests.is_test_file, sources + tests)) == tests
 
 
 def test_a_rust_file_of_tests_must_stay_declared(tmp_path):

@@ -17,7 +17,7 @@ from parley.plans.written_tests import Case
 
 PROVED = "proved"
 UNTESTED = "met, without a new test"
-PASSES = "passes, but was not seen to fail"
+PASSES = "exists, but was not seen to fail"
 CONFIRMED = "confirmed by a person"
 MANUAL = "waits for a person"
 MISSING = "no evidence"

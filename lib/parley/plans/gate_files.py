@@ -37,6 +37,8 @@ RULE = re.compile(r"(?m)^([^\s:=#][^:=\n]*?)\s*::?(?!=)(.*(?:\n(?:\t.*|(?=\n+\t)
 MAKE_WIDE = re.compile(r"(?m)^(?:\.IGNORE|\.ONESHELL|\.SHELLFLAGS|SHELL|MAKEFLAGS|-?include|export)\b.*")
 INTERPRETER = re.compile(r"(?:ba|z|da)?sh|source|\.|python[\d.]*|node|ruby|perl|php|tsx")
 WRAPPERS = {"env", "exec", "time", "uv", "poetry", "pipenv", "run", "npx", "then", "do", "if", "!"}
+DECLARES_MARKS = re.compile(r"(?m)^markers\s*=.*(?:\n[ \t\]].*)*")
+LEAVES_OUT = re.compile(r"(?i)ignore|exclude|deselect|filter-out|skip")
 DECLARES_RULE = re.compile(r"(?im)^\W*forbid(?:s|den)?\W*[:：]|^#+ forbid")
 
 
@@ -152,6 +154,11 @@ def _settings(path: str, text: str) -> list[object]:
     return found
 
 
+def _but_for_marks(path: str, text: str) -> list[object]:
+    """To declare a pytest mark chooses no tests."""
+    return [line for line in _settings(path, DECLARES_MARKS.sub("", text)) if line != "[tool.pytest.ini_options]"]
+
+
 def _only_gains_tests(edit: Edit) -> bool:
     """A gate may run a file of tests directly, and adding to that is a story's job."""
     if written_tests.cases(edit.path, edit.old) or written_tests.cases(edit.path, edit.new):
@@ -159,6 +166,14 @@ def _only_gains_tests(edit: Edit) -> bool:
     return edit.is_test and set(source_text.code_lines(edit.path, edit.old)) <= set(
         source_text.code_lines(edit.path, edit.new)
     )
+
+
+def _only_lists_new_files(before: set[str], after: set[str], change: Change) -> bool:
+    """As from `SRC = a.c` to `SRC = a.c b.c`. To name a file where none was named may narrow a run."""
+    stems = "|".join(re.escape(PurePosixPath(path).stem) for path, edit in change.edits.items() if edit.before is None)
+    listed = re.compile(rf"(\.\w+)(?:[ \t]+(?:\S*/)?(?:{stems})\1(?![\w.]))+")
+    shortened = {part if LEAVES_OUT.search(part) else listed.sub(r"\1", part) for part in after}
+    return [part.split() for part in sorted(shortened)] == [part.split() for part in sorted(before)]
 
 
 def edits(change: Change, commands: list[str]) -> Iterator[tuple[Edit, bool]]:
@@ -170,8 +185,10 @@ def edits(change: Change, commands: list[str]) -> Iterator[tuple[Edit, bool]]:
     )
     for path, edit in change.edits.items():
         if before.get(path) != after.get(path) and not _only_gains_tests(edit):
-            yield edit, had_tests or path in before
+            only_lists = _only_lists_new_files(before.get(path, set()), after.get(path, set()), change)
+            yield edit, (had_tests or path in before) and not only_lists
         elif (old := _settings(path, edit.old)) != _settings(path, edit.new):
-            yield edit, had_tests or bool(old)
+            only_marks = _but_for_marks(path, edit.old) == _but_for_marks(path, edit.new)
+            yield edit, (had_tests or bool(old)) and not only_marks
         elif edit.is_document and DECLARES_RULE.search(edit.old):  # A decision that check-changes enforces.
             yield edit, True

@@ -31,7 +31,8 @@ CONDITION = re.compile(
 )
 SHELVED = re.compile(r"(?i)^\.|(?:^|[-_])(?:disabled|skip(?:ped)?|ignored?|archived?|broken|quarantined?|wip|bak)$")
 TABLE_ROW = re.compile(r"(?:pytest\.param)?[(\[{].*[)\]}],")
-DOCTEST_SETTINGS = ("pyproject.toml", "setup.cfg", "tox.ini", "pytest.ini", "conftest.py", "noxfile.py")
+SHELL_CHECK = re.compile(r"(?:^|[!&|;] ?|if )(?:\[|test |grep |diff |cmp )")
+PYTHON_SETTINGS = ("pyproject.toml", "setup.cfg", "tox.ini", "pytest.ini", "conftest.py", "noxfile.py")
 
 
 def _returns_early(shapes: list[str], index: int) -> bool:
@@ -167,14 +168,32 @@ def _is_collected(case: Case, text: str) -> bool:
     return plain[1].startswith("Test") and not re.search(r"self\.assert[A-Z]", case.text)
 
 
+def _gate_texts(change: Change, commands: list[str]) -> list[str]:
+    """The commands, what they lead to, and Python's test settings, as they were before the story."""
+    reached = gate_files.Reach(change, commands, old=True).parts.values()
+    settings = [change.text(change.from_top(name), old=True) for name in PYTHON_SETTINGS]
+    return [*commands, *(part for parts in reached for part in parts), *settings]
+
+
 def _runs_doctests(change: Change, commands: list[str], path: str) -> bool:
     """Otherwise an example in a README or a docstring is only prose."""
     if source_text.suffix(path) == ".rs":
         return True
-    reached = gate_files.Reach(change, commands, old=True).parts.values()
-    readers = [path, *map(change.from_top, DOCTEST_SETTINGS), *filter(source_text.is_code, change.test_files)]
-    texts = [*commands, *(part for parts in reached for part in parts), *(change.text(each, True) for each in readers)]
+    readers = [path, *filter(source_text.is_code, change.test_files)]
+    texts = [*_gate_texts(change, commands), *(change.text(each, old=True) for each in readers)]
     return any(re.search(r"(?i)doctest|DocFileSuite|sybil", text) for text in texts)
+
+
+def _deselected(change: Change, commands: list[str]) -> Findings:
+    """An old test gains a mark that the gates leave out, as with `pytest -m "not slow"`."""
+    choices = re.findall(r"-m\W+\w.*", "\n".join(_gate_texts(change, commands)))
+    for mark in sorted(set(re.findall(r"\bnot (\w+)", " ".join(choices)))):
+        marked = re.compile(rf"\bmark\.{mark}\b")
+        for edit in change.edits.values():
+            running = {case.name for case in written_tests.cases(edit.path, edit.old) if not marked.search(case.text)}
+            for case in written_tests.cases(edit.path, edit.new):
+                if case.name in running and marked.search(case.text):
+                    yield edit, f"it skips {case}, since the gates leave out the mark {mark}"
 
 
 def _lost_modules(change: Change) -> Findings:
@@ -218,16 +237,31 @@ def _lost_cases(change: Change, commands: list[str]) -> Findings:
         yield change.edits[path], f"it deletes from {path}: {', '.join(names[:5])}{more}"
 
 
+def _lost_checks(edit: Edit, change: Change) -> bool:
+    """A script has fewer checks, and they did not move to another."""
+
+    def checks(text: str) -> list[str]:
+        lines = written_tests.whole_file(edit.path, text).body
+        return [line for line in lines if SHELL_CHECK.search(line) or written_tests.ASSERTION.search(line)]
+
+    is_script = source_text.suffix(edit.path) in source_text.SHELL or written_tests.has_test_name(edit.path)
+    gone = [line for line in checks(edit.old) if not any(line in other.new for other in change.edits.values())]
+    return is_script and len(gone) > len(set(checks(edit.new)) - set(checks(edit.old)))
+
+
 def _lost_files(change: Change) -> Findings:
     """Scripts, helpers and fixtures, in which no single test can be told apart."""
     arrivals = [edit for edit in change.edits.values() if edit.before is None and edit.is_test]
     for edit in change.edits.values():
-        if not edit.is_test or not edit.before or written_tests.cases(edit.path, edit.old):
+        mattered = edit.before or (edit.before is not None and edit.path.endswith("__init__.py"))  # For unittest.
+        if not edit.is_test or not mattered or written_tests.cases(edit.path, edit.old):
             continue
         old = written_tests.whole_file(edit.path, edit.old)
         if edit.after is not None:
             if _is_emptied(old, written_tests.whole_file(edit.path, edit.new)):
                 yield edit, f"it empties {edit.path}"
+            elif _lost_checks(edit, change):
+                yield edit, f"it deletes checks from {edit.path}"
             continue
         twins = [
             other
@@ -261,7 +295,7 @@ def _eased_story(change: Change, plan: build_plans.Plan, story_id: str) -> Findi
 def find(change: Change, commands: list[str], plan: build_plans.Plan, story_id: str) -> dict[str, str]:
     """A sentence for each, by a fingerprint that changes when its file does."""
     found = [*_lost_cases(change, commands), *_lost_files(change), *_lost_modules(change), *_skipped(change)]
-    found += _eased_story(change, plan, story_id)
+    found += [*_deselected(change, commands), *_eased_story(change, plan, story_id)]
     for edit, could_weaken in gate_files.edits(change, commands):
         if could_weaken:
             found.append((edit, f"it edits what the gates run, in {edit.path}"))

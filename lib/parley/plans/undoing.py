@@ -18,6 +18,8 @@ IMPORT = re.compile(r"(?:import|from)\s(?!__future__)|(?:const|let|var)\s.*=\s*r
 RUST_MODULE = re.compile(r"(?m)^(?:pub(?:\(\w+\))? )?mod (\w+);")
 EXPORTED = re.compile(r"(?m)^export\s+(?:async\s+)?(?:function\*?|class|const|let|var)\s+(\w+)")
 EXPORT_LIST = re.compile(r"(?m)^export\s*\{([^}]*)\}")
+DEFAULT_EXPORT = re.compile(r"(?m)^export\s+default\b")
+COMMON_EXPORTS = re.compile(r"\bmodule\.exports\s*=\s*\{([^}]*)|\bexports\.(\w+)\s*=")
 
 
 def _exported(text: str) -> set[str]:
@@ -54,12 +56,14 @@ def _stand_ins(edit: Edit, taken: set[str], raising: bool) -> list[str]:
         return []
     body = "{ throw new Error('not built'); }" if raising else "{}"
     old, new = (source_text.blanked(edit.path, text) for text in (edit.old, edit.new))
-    names = _exported(new) - source_text.identifiers(old) - taken
-    if names:
-        return [f"export function {name}() {body}" for name in sorted(names)]
-    if edit.before is None and re.search(r"module\.exports\s*=\s*\{|\bexports\.\w+\s*=", edit.new):
-        return [f"module.exports = new Proxy({{}}, {{ get: () => function () {body} }});"]
-    return []
+    known = source_text.identifiers(old) | taken
+    stand_ins = [f"export function {name}() {body}" for name in sorted(_exported(new) - known)]
+    if DEFAULT_EXPORT.search(new) and "default" not in known:
+        stand_ins.append(f"export default function () {body}")
+    if edit.before is None and re.search(r"\bmodule\.exports\s*=|\bexports\.\w+\s*=", new):
+        return [f"const idle = function () {body};", "module.exports = new Proxy(idle.bind(), { get: () => idle });"]
+    assigned = {name for found in COMMON_EXPORTS.findall(new) for name in source_text.identifiers(" ".join(found))}
+    return stand_ins + [f"module.exports.{name} = function () {body};" for name in sorted(assigned - known)]
 
 
 def _new_imports(edit: Edit) -> list[str]:
@@ -118,6 +122,7 @@ def _old_source_with_new_tests(edit: Edit, raising: bool) -> bytes | None:
 def without_the_rest(change: Change, gate_files: set[str], raising: bool) -> Files:
     """What to put in place of each changed file that is no test. `raising` says how stand-ins behave."""
     modules = {name for edit in change.edits.values() for name in RUST_MODULE.findall("\n".join(_new_modules(edit)))}
+    recipes = "\n".join(change.text(path) for path in gate_files)
     undone: Files = {}
     for path, edit in change.edits.items():
         place = PurePosixPath(path)
@@ -128,5 +133,6 @@ def without_the_rest(change: Change, gate_files: set[str], raising: bool) -> Fil
         content = _old_source_with_new_tests(edit, raising)
         module = place.parent.name if place.name == "mod.rs" else place.stem
         is_declared = place.name == "__init__.py" or (place.suffix == ".rs" and module in modules)
-        undone[path] = b"\n" if content is None and is_declared else content
+        is_listed = source_text.is_code(path) and re.search(rf"(?<![\w-]){re.escape(place.stem)}\.\w", recipes)
+        undone[path] = b"\n" if content is None and (is_declared or is_listed) else content
     return undone

@@ -63,7 +63,8 @@ TAUTOLOGY = re.compile(
     )"""
 )
 SWALLOWED = re.compile(
-    r"except(?: (?:Base)?Exception| AssertionError)?:\s*pass\s*$|catch\s*(?:\(\w*\))?\s*\{\s*\}[\s});]*$"
+    r"except(?: (?:Base)?Exception| AssertionError)?(?: as \w+)?:\s*(?:pass|return|(?:print|log\w*\.\w+)\(.*)\s*$"
+    r"|catch\s*(?:\(\w*\))?\s*\{\s*(?:console\.\w+\(.*\s*)?\}[\s});]*$"
 )
 CALL = re.compile(r"(\w+)!?\s*\(")
 IDLE = re.compile(r"[\s(){};]*(?:pass|\.\.\.|end|true|:|exit 0|return|echo\b.*|set -\w+|\"[\s\"]*)?[\s(){};]*")
@@ -108,13 +109,23 @@ class Case(NamedTuple):
         return tuple(re.findall(r"""[^\s,()\[\]"']+""", code))
 
 
+def _is_only_named_so(path: str) -> bool:
+    """Source such as `app/api_spec.py` or `src/main/java/LoadTest.java`, where no runner looks for tests."""
+    if re.search(r"(?:^|/)src/main/(?:java|kotlin|scala)/", path):
+        return not TEST_FOLDER.fullmatch(path.partition("/")[0])
+    is_about_a_spec = "spec" in path and not path.startswith(("spec/", "specs/", "e2e/")) and "test" not in path.lower()
+    return is_about_a_spec and suffix(path) in (".py", ".rs", ".go")
+
+
 def has_test_name(path: str) -> bool:
     name = PurePosixPath(path).name
-    return bool(TEST_NAME.search(name)) and suffix(name) not in source_text.DOCUMENTS
+    return not _is_only_named_so(path) and bool(TEST_NAME.search(name)) and suffix(name) not in source_text.DOCUMENTS
 
 
 def is_test_file(path: str) -> bool:
     """Tests, and the helpers and fixtures that go with them."""
+    if _is_only_named_so(path):
+        return False
     *folders, name = PurePosixPath(path).parts
     if suffix(name) in source_text.DOCUMENTS:
         folders = [folder for folder in folders if not folder.startswith("spec")]
