@@ -24,11 +24,15 @@ MISSING = "no evidence"
 UNPROVED = "not proved"
 TICKED = (PROVED, PASSES, UNTESTED, CONFIRMED)
 
-LABEL = r"(?im)^[\s>*_#`-]*(?:{})[*_`]*\s*[:：][*_ \t]*(.+)"
+LABEL = r"(?im)^[\s>*_#`-]*(?:{})[*_`]*\s*[:：][*_\s]*(.+)"
 EVIDENCE_LINE = re.compile(LABEL.format(r"(?:evidence|criterion)(?: for)?(?: criterion)?\W{0,3}(\d{1,3})"))
 GIVES_UP = re.compile(
     r"(?im)^[\s>*_#`-]*(?:status\W+)?blocked[*_`.! ]*$|^[\s>*_#`-]*(?:status\W+)?blocked(?: [—–-]|\.| on| because) .*"
-    r"|\b(?:I|we)(?: have)? (?:give|gave|given) up(?! on)|\bI(?: am|['’]m) (?:blocked|giving up)\b"
+    r"|\b(?:I|we)(?: have)? (?:give|gave|given) up(?! on)|\bI(?: am|['’]m) (?:blocked|stuck|giving up)\b"
+    r"|(?:\b(?:I|we)(?:['’]m| \w+)? |^\W*)(?:could ?n[o'’]t|can ?not|can['’]t|(?:un|not |n['’]t )able to) (?:fully )?"
+    r"(?:implement|proceed|continue|(?:finish|complete)(?! \w)|get the tests? (?:to )?pass)\b"
+    r"|(?:\b(?:this|the) story|^\W*this) (?:can ?not|can['’]t|could not) be (?:implemented|completed|built)"
+    r"|\bcriterion \d+ (?:is|was|remains) not (?:yet )?(?:implemented|built)"
     r"|(?:\b(?:I|we)(?:['’]m| \w+)? |^\W*|[.,] )"
     r"(?:could ?n[o'’]t|can ?not|can['’]t|unable to|(?:not|wasn['’]t|weren['’]t) able to|failed to"
     r"|did ?n[o'’]t(?: manage to)?|have ?n[o'’]t) (?:fully )?"
@@ -39,7 +43,8 @@ GIVES_UP = re.compile(
     r"|(?:无法|未能)(?:实现|完成)"
 )
 NOTHING = re.compile(
-    r"(?i)\W*(?:no|none|nothing|n/a|not (?:blocked|applicable|at all)|no blockers?)(?:\s*$|\s*[^\w\s])"
+    r"(?i)\W*(?:$|(?:no|none|nothing|false|n/a|not (?:blocked|applicable|at all)|no blockers?)(?:\s*$|\s*[^\w\s]))"
+    r"|\W*(?:evidence|no test|blocked)\b[^:\n]{0,15}:"  # An empty label, with the next one below it.
 )
 EXCUSE = re.compile(
     r"(?im)^.*(?:no (?:new )?tests? (?:is |are )?(?:needed|possible)|needs no (?:new )?test|no test can fail).*"

@@ -24,7 +24,7 @@ OBJECTION = re.compile(
     r"(?!(?:none(?: found| at all| remain\w*)?|no(?: objections?)?|nothing|n/a)[ *_]*(?:$|[^\w\s]))[^\s*_]"
 )
 REFUSES = re.compile(
-    r"(?i)(?:not|n['’]t|cannot|unable to|not able to)(?: be| yet)? approve|\bI (?:object|reject)\b"
+    r"(?i)(?:not|n['’]t|cannot|unable to|not able to)(?: be| yet)? approve|\bI (?:object|reject)\b|\bnot met\b"
     r"|^\W*(?:verdict\W+)?(?:reject(?:ed)?|object|fail(?:ed)?)\b"
     r"|(?<!no )(?<!further )\bchanges (?:requested|needed|required)\b|\brequest(?:ing)? changes"
     r"|\bapprove\w*(?: it| this)? (?:once|if|when|only)\b|\b(?:before|until) (?:\w+ ){1,4}approved?\b"
