@@ -84,6 +84,28 @@ def test_a_new_source_file_may_join_the_list_in_a_makefile(box):
     assert "| proved |" in check(box)
 
 
+def test_a_manual_tag_counts_on_the_line_that_a_criterion_wraps_onto(box):
+    begin(box, PYTHON.files, PYTHON.gate, criteria="- [ ] It doubles\n- [ ] A doubled number\n  reads well [manual]")
+    write(box, PYTHON.honest())
+    assert "number reads well [manual] | - | waits for a person" in check(box, f"--evidence=2: {PYTHON.new_test}")
+    box.run("accept-story", "prd.md", "US-001", "--yes")
+    assert "[ ]" not in box.read("prd.md")
+
+
+@pytest.mark.parametrize("by_team", [True, False])
+def test_the_caches_of_a_builders_own_test_run_are_not_committed(box, by_team):
+    begin(box, PYTHON.files, PYTHON.gate, start=not by_team)
+    files = {**PYTHON.honest(), "tests/__pycache__/test_double.pyc": "compiled"}
+    if by_team:
+        agent(box, files)
+        box.run("team-run", "prd.md")
+    else:
+        write(box, files)
+        check(box)
+    committed = box.git("log", "--all", "--name-only")
+    assert PYTHON.new_test in committed and "pycache" not in committed
+
+
 def test_a_bare_call_proves_that_a_crash_is_mended(box):
     begin(box, PYTHON.files, PYTHON.gate, criteria="- [ ] Adding None does not crash")
     test = PYTHON.test.replace(", double", "").replace("doubles", "none") % "add(None, 1)"

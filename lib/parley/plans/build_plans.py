@@ -6,6 +6,7 @@ import os
 import re
 import zlib
 from collections import Counter
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -80,7 +81,7 @@ def read(project: Path, name: str) -> Plan:
         stories = _from_epic(as_epic, path)
         heading_lines = {story.line for story in as_epic.stories}
     else:
-        stories = [_from_prd(story) for story in as_prd.stories]
+        stories = [_from_prd(story, text) for story in as_prd.stories]
         heading_lines = {story.line for story in as_prd.stories}
     plan = Plan(
         path=path,
@@ -104,9 +105,16 @@ def _without_sections(text: str, heading_lines: set[int]) -> str:
     return re.sub(r"\n{3,}", "\n\n", "\n".join(lines)).strip()
 
 
-def _from_prd(story: prd.Story) -> Story:
+def _in_full(criterion: prd.Criterion, text: str) -> str:
+    """With the lines that it wraps onto, the last of which has its tags."""
+    below = text.split("\n")[criterion.line :]
+    wrapped = takewhile(lambda line: re.match(r"\s+[^\s`~]|\s+`[^`]", line) and not markdown.BULLET.match(line), below)
+    return " ".join([criterion.text, *map(str.strip, wrapped)])
+
+
+def _from_prd(story: prd.Story, text: str) -> Story:
     done = bool(story.criteria) and all(criterion.done for criterion in story.criteria)
-    criteria = [Criterion(each.text, each.line, each.done) for each in story.criteria]
+    criteria = [Criterion(_in_full(each, text), each.line, each.done) for each in story.criteria]
     return Story(story.id, story.title, story.body, story.depends, story.skills, done, criteria, tuple(story.epics))
 
 
@@ -144,7 +152,7 @@ def _box(story: epic.Story, criterion: epic.Criterion) -> bool | None:
 
 def stories_in(text: str) -> list[Story]:
     """The stories of any version of a plan, unchecked."""
-    return list(map(_from_prd, prd.parse(text).stories)) or _from_epic(epic.parse(text), Path())
+    return [_from_prd(story, text) for story in prd.parse(text).stories] or _from_epic(epic.parse(text), Path())
 
 
 def _check(plan: Plan) -> None:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from parley import Refusal, files
 from parley.agents import worktrees
+from parley.plans.story_change import CACHES
 
 ALWAYS = ""  # In place of a digest: the file stays a by-product whoever changes it.
 
@@ -42,6 +43,11 @@ def noted(folder: Path) -> Iterator[None]:
         files.write_json(_note(folder), {**_known(folder), **left})
 
 
+def caches(folder: Path) -> set[str]:
+    """What a builder's own runs of the tests leave, where git was not told to ignore it."""
+    return {name for name in worktrees.uncommitted(folder, untracked_only=True) if CACHES.intersection(name.split("/"))}
+
+
 def work(folder: Path) -> set[str]:
     """The uncommitted files that are no by-products."""
     known = _known(folder)
@@ -51,4 +57,4 @@ def work(folder: Path) -> set[str]:
             return False
         return known[name] == ALWAYS or known[name] == _digest(folder, name)
 
-    return {name for name in worktrees.uncommitted(folder) if not is_by_product(name)}
+    return {name for name in worktrees.uncommitted(folder) - caches(folder) if not is_by_product(name)}
