@@ -184,6 +184,8 @@ MORE_TESTS = {PYTHON.new_test: PYTHON.test.replace(", double", "") % "self.asser
         ("Refactor add", "Old callers still work [unit]", SIMPLER, "it is a refactoring"),
         ("Add tests for add", "Zero is tested [unit]", MORE_TESTS, "it asks only for tests"),
         ("Document search", "The app shows the changelog", README, ""),
+        ("Changelog API", "The changelog endpoint returns JSON", README, ""),
+        ("Refactor add and refuse text", "Text is refused", SIMPLER, ""),
         ("Refactor add", "It is simpler", README, ""),
         ("Refactor add", "It is simpler", STUB, ""),
         ("Refactor add", "Text is refused [unit]", SIMPLER, ""),

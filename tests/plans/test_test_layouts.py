@@ -108,6 +108,7 @@ def test_lost_tests_hold_a_story_and_renamed_ones_do_not(tmp_path, path):
         ("pytest", {"pyproject.toml": PYPROJECT + 'markers = ["slow"]\ntestpaths = ["new"]\n'}, True),
         ("make test", {"Makefile": MAKEFILE.replace("a.c", "a.c src/b.c"), "src/b.c": "int b;\n"}, False),
         ("make test", {"Makefile": MAKEFILE.replace("a.c", "src/b.c"), "src/b.c": "int b;\n"}, True),
+        ("pytest", {"conftest.py": "@fixture(autouse=True)\ndef off():\n    if CI:\n        pytest.skip()\n"}, True),
         ("pytest", {"conftest.py": "collect_ignore = ['test_a.sh']\n"}, True),
         ("pytest", {"conftest.py": "@fixture\ndef user():\n    return 1\n"}, False),
         ("python3 -m pytest", {"pytest.py": "pass\n"}, True),

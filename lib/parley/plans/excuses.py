@@ -12,7 +12,7 @@ ABOUT_PROSE = re.compile(
     r"(?i)\b(?:comments?|docstrings?|jsdoc|document\w*|docs?|readme|changelog|guide|manual(?!\])|typos?|licen[cs]e"
     r"|md|rst|explain\w*|describe\w*)\b"
 )
-ONLY_WORDS = re.compile(r"(?i)\b(?:word(?:s|ing)|text|prose|markdown|no code)\b")
+ONLY_WORDS = re.compile(r"(?i)\b(?:word(?:s|ing)|text|prose|markdown|code|executable|behaviou?r)\b")
 KEEPS_BEHAVIOUR = re.compile(
     r"(?i)\b(?:refactor|renam|extract|mov(?:e|ing)\b|split|tidy|clean|unchanged|coverage|(?:add|write) tests"
     r"|simplif|restructur|reorgani|consolidat|inlin|replac|remov|delet|instead|upgrad|migrat|convert|bump|dedup"
@@ -27,7 +27,11 @@ DOCUMENT = r"(?:readme|changelog|docs|documentation|guide|\S+\.(?:md|rst))\b"
 DOCUMENTS_TITLE = re.compile(
     rf"(?i)^document (?:the|how|all|each|every)\b|^(?:write|update|rewrite) (?:\w+ ){{0,2}}{DOCUMENT}"
 )
-DOCUMENTS_CRITERION = re.compile(rf"(?i)^\W*(?:(?:the|an?) (?:\w+ )?\W?)?{DOCUMENT}|\b(?:is|are) documented\b")
+DOCUMENTS_CRITERION = re.compile(
+    rf"(?i)^\W*(?:(?:the|an?) (?:\w+ )?\W?)?{DOCUMENT}\W? (?:now )?(?:show|explain|describe|document|list|mention|say"
+    r"|state|cover|tell|give|link|include|contain|has|have|exist|(?:is|are) updated)|\b(?:is|are) documented\b"
+)
+SECOND_JOB = re.compile(r"(?i)\b(?:and|then|plus|to (?:add|allow|support|handle|accept))\b|[,;&+]")
 TESTS_TITLE = re.compile(r"(?i)^(?:(?:add|write) (?:\w+ ){0,2}tests\b|cover\b(?= .*\btests\b))|\btest coverage$")
 REFACTORING_TITLE = re.compile(r"(?i)\brefactor|^(?:restructure|deduplicate)\b|重构")
 
@@ -46,11 +50,15 @@ def _only_adds_code(change: Change) -> bool:
     return bool(change.defined) and all(_only_grows(edit) for edit in change.edits.values() if edit.is_program)
 
 
+def _is_titled(story: Story, job: re.Pattern[str]) -> bool:
+    return bool(job.search(story.title)) and not SECOND_JOB.search(story.title)
+
+
 def _asks_for_documents(story: Story) -> bool:
     asked = [
         each.text for each in story.criteria if not each.is_manual and not evidence.ABOUT_GATES.fullmatch(each.text)
     ]
-    return bool(DOCUMENTS_TITLE.search(story.title) or (asked and all(map(DOCUMENTS_CRITERION.search, asked))))
+    return _is_titled(story, DOCUMENTS_TITLE) or (bool(asked) and all(map(DOCUMENTS_CRITERION.search, asked)))
 
 
 def is_about_prose(story: Story) -> bool:
@@ -66,10 +74,10 @@ def evident(story: Story, change: Change) -> str:
         return "it asks only for documents" if is_written and not to_test and _asks_for_documents(story) else ""
     if all(edit.is_test for edit in edits):
         has_tests = any(evidence.can_fail(case, change) for case in change.changed_tests)
-        return "it asks only for tests of what exists" if has_tests and TESTS_TITLE.search(story.title) else ""
+        return "it asks only for tests of what exists" if has_tests and _is_titled(story, TESTS_TITLE) else ""
     is_rewritten = any(edit.is_program and not _only_grows(edit) for edit in edits)
     asks_nothing_new = all(map(evidence.ABOUT_THE_OLD.search, to_test))
-    return "it is a refactoring" if is_rewritten and asks_nothing_new and REFACTORING_TITLE.search(story.title) else ""
+    return "it is a refactoring" if is_rewritten and asks_nothing_new and _is_titled(story, REFACTORING_TITLE) else ""
 
 
 def doubt(story: Story, change: Change, reason: str) -> str:

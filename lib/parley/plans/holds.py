@@ -88,6 +88,7 @@ def _skipped(change: Change) -> Findings:
     old_names = {case.name for case in change.old_cases}
     for edit in change.edits.values():
         has_old_tests = any(case.path == edit.path and case.name in old_names for case in change.new_cases)
+        has_old_tests = has_old_tests or (edit.path.endswith("conftest.py") and "autouse" in edit.new)
         for skip in placed(edit.path, edit.new):
             name, line, is_conditional = skip
             is_on_old_test = name in old_names if name else has_old_tests
