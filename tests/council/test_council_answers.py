@@ -75,6 +75,11 @@ def test_a_document_with_top_level_headings_keeps_them(box):
         ("**Depends on:** US-001 to US-003", [1, 2, 3]),
         ("Depends on: US-001, 002 and 003", [1, 2, 3]),
         ("Depends on: US-002 - 3 days of work\n- See US-001", [2]),
+        ("Depends on: Stories 1 and 3", [1, 3]),
+        ("Depends on: Story 2 of Epic 01", []),
+        ("**Priority:** high | **Depends on:** US-001 | **Size:** like US-002", [1]),
+        ("- Depends on:\n- Notes: like US-002", []),
+        ("Depends on: US-001,\nUS-002\nIt is like US-003", [1, 2]),
         ("Depends on: none (US-005 needs this)", []),
     ],
 )

@@ -65,6 +65,8 @@ def statuses(box):
         ("Story 1, Epic 03", "2.1 3.1"),
         ("Story 1: Setup", "2.1"),
         ("Epic 02 Story 1", "2.1"),
+        ("\n- Story 1\n- Epic 03\n", "2.1 3.1"),
+        ("Story 1 | **Size**: 3", "2.1"),
         ("Epic 09", ""),
         ("Story 1 of Epic 09", ""),
         ("the vendor's key", ""),

@@ -16,6 +16,7 @@ NUMBER_RUN = re.compile(
     r"(?i)(?:(?P<epic>epic\b.*?)[ :/]+(?=stor))?(?P<word>story|stories|epics?)? ?#?"
     r"(?P<first>\d{1,4})(?: ?(?:[-–]|to) ?(?:story |epic )?(?P<last>\d{1,4}))?\.?"
 )
+DEPENDS = ("blocked by", "depends on")
 NOTHING = {"", "none", "nothing", "n a", "无"}
 
 
@@ -59,13 +60,14 @@ def read(path: Path) -> Epic:
 def parse(text: str) -> Epic:
     parts = [part for part in markdown.sections(text) if part.level == 2]
     lines = text.split("\n")
-    fields = markdown.fields("\n".join(lines[: parts[0].start if parts else None]))
+    head = "\n".join(lines[: parts[0].start if parts else None])
+    fields = markdown.fields(head)
     source = fields.get("source spec") or fields.get("source", "")
     return Epic(
         title=markdown.plain(markdown.title(text)),
         source=next(iter(markdown.links(source)), markdown.plain(source)),
         status=_status(fields),
-        blocked_by=blockers(_blocked_by(fields), bare_numbers_are_epics=True),
+        blocked_by=blockers(_blocked_by(head), bare_numbers_are_epics=True),
         stories=[story for part in parts if (story := _story(part, lines))],
     )
 
@@ -107,7 +109,8 @@ def _story(part: markdown.Section, lines: list[str]) -> Story | None:
         for task in markdown.sections(text)
         if task.level == 3 and markdown.key(task.title) != "acceptance criteria"
     ]
-    fields = markdown.fields("\n".join(text.split("\n")[: tasks[0].start if tasks else None]))
+    head = "\n".join(text.split("\n")[: tasks[0].start if tasks else None])
+    fields = markdown.fields(head)
     number, title = _numbered(part.title, fields.get("story", ""))
     if not number and not {"satisfies", "acceptance criteria"} & fields.keys():
         return None  # Notes, lessons and the like.
@@ -115,7 +118,7 @@ def _story(part: markdown.Section, lines: list[str]) -> Story | None:
         number=number,
         title=title,
         status=_status(fields),
-        blocked_by=blockers(_blocked_by(fields)),
+        blocked_by=blockers(_blocked_by(head)),
         satisfies=markdown.plain(fields.get("satisfies", "")),
         criteria=_criteria(text, part.start + 1),
         tasks=[_task(task) for task in tasks],
@@ -175,8 +178,27 @@ def _status(fields: dict[str, str]) -> str:
     return "In Progress" if words.startswith(("in progress", "进行中")) else "Pending"
 
 
-def _blocked_by(fields: dict[str, str]) -> str:
-    return ", ".join(fields.get(name, "") for name in ("blocked by", "depends on"))
+def _blocked_by(head: str) -> str:
+    return ", ".join(waits_for([line.text for line in markdown.unwrapped(head)], DEPENDS))
+
+
+def waits_for(lines: list[str], names: tuple[str, ...]) -> list[str]:
+    """The values of fields such as "Blocked by", also beside other fields on a line, or in a list right below."""
+    found: list[str] = []
+    list_indent = None  # The least indent of that list's items.
+    for line in filter(str.strip, lines):
+        fields = (markdown.fields(each) for each in re.split(r"\s[|·]\s", line))
+        values = [each[name] for each in fields for name in names if name in each]
+        bullet = markdown.BULLET.match(line)
+        is_listed = bullet and list_indent is not None and len(bullet[1]) >= list_indent
+        if values:
+            found += values
+            list_indent = None if any(values) else len(bullet[1]) + 1 if bullet else 0
+        elif bullet and is_listed and not re.match(r"\[[ xX]?\]", bullet[2]):
+            found.append(bullet[2])
+        else:
+            list_indent = None
+    return found
 
 
 def blockers(value: str, bare_numbers_are_epics: bool = False) -> list[str]:

@@ -16,7 +16,7 @@ STORY_RUN = re.compile(
     STORY_ID.pattern + r"(?:(?: to | through | ?\.\. ?|[-–])(?:US-?)?(\d{1,3})\b)?((?:(?:, ?| and |/)0\d\d\b)*)",
     re.IGNORECASE,
 )
-DEPENDS = ("depends on", "dependencies", "blocked by")
+DEPENDS = (*epic.DEPENDS, "dependencies")
 CHECKBOX = re.compile(r"\s*(?:[-*+•]|\d{1,4}[.)])\s+\[([ xX]?)\]\s+(\S.*)")
 REQUIRED = ("Overview", "Goals", "Non-Goals", "Quality Gates", "User Stories")
 
@@ -78,25 +78,21 @@ def _story_numbers(text: str) -> list[int]:
     return numbers
 
 
-def _depends(body: str) -> list[str]:
-    """The stories named after `Depends on:`, or in a list right below it: one by one, or as a range."""
+def _depends(written: list[str]) -> list[str]:
+    """The stories that they name: one by one or as a range, by id or as "Story 2"."""
     numbers: list[int] = []
-    listing = False
-    for _, line in markdown.prose(body):
-        value = next((value for name, value in markdown.fields(line).items() if name in DEPENDS), None)
-        if value is not None:
-            listing = not value
-        elif listing and markdown.BULLET.match(line) and not CHECKBOX.match(line):
-            value = line
-        else:
-            listing = listing and not line.strip()
-        if value and not markdown.key(value).startswith("none"):
-            numbers += _story_numbers(value)
+    for value in (each for each in written if not markdown.key(each).startswith("none")):
+        numbers += _story_numbers(value)
+        if re.match(r"(?i)stor(y|ies) ?#?\d", markdown.plain(value)):
+            numbers += (int(each) for each in epic.blockers(value) if each.isdecimal())
     return list(dict.fromkeys(f"US-{number:03}" for number in numbers))
 
 
 def _story(part: markdown.Section, lines: list[str]) -> Story:
     heading, fields = markdown.plain(part.title), markdown.fields(part.body)
+    # A description often starts on the next line, so only a comma or "and" carries a value over.
+    body = re.sub(r"(,|\band) *\n *(?=US-?\d|Story \d|Epic \d)", r"\1 ", part.body)
+    waits_for = epic.waits_for([line for _, line in markdown.prose(body)], DEPENDS)
     criteria = [
         Criterion(found[2].strip(), found[1].lower() == "x", part.start + index + 1)
         for index, line in markdown.prose("\n".join(lines[part.start : part.end]))
@@ -107,10 +103,10 @@ def _story(part: markdown.Section, lines: list[str]) -> Story:
         title=STORY_ID.sub("", heading, count=1).strip(" :：.–—-"),
         body=part.body,
         criteria=criteria,
-        depends=_depends(part.body),
+        depends=_depends(waits_for),
         skills=re.findall(r"[\w-]+/[\w-]+", fields.get("skills", "").lower()),
         line=part.start + 1,
-        epics=[each for name in DEPENDS for each in epic.blockers(fields.get(name, "")) if "epic" in each.lower()],
+        epics=[each for each in epic.blockers(", ".join(waits_for)) if "epic" in each.lower()],
     )
 
 
