@@ -43,7 +43,7 @@ def test_it_starts_from_the_outline_and_each_decision_is_logged_once_in_the_disc
     assert "How long do we keep orders?" in shown and "Which database?" not in shown
 
     room("note", "- Decision: Use SQLite\n  - Replaces: D1\n- Decision: Keep orders for a year\n- Replaces: Q2")
-    path = room("close", "Decision: Only support refunds. Settles: Who may issue refunds?").stdout.split("\n")[0]
+    path = room("close", "Decision: Only support refunds (settles: Who may issue refunds?)").stdout.split("\n")[0]
     assert box.read(path).count("D01-use-postgres.md") == 1 and "joins matter" in box.read(path)
     assert "[ ]" not in box.read(f"{FOLDER}/outline.md")
     assert logged(box) == [

@@ -16,6 +16,7 @@ from parley.rooms.room import Room
 Entries = list[tuple[str, str]]  # Of a note, each with its heading.
 LIST_BYTES = 900
 SETTLES = re.compile(r"(?im)(?:^[ \t]*[-*+] +)?\**\bsettles\**\s?[:：]\**[ \t]*")
+IN_BRACKETS = re.compile(r"(?i)[(\[](\**settles\**\s?[:：][^()\[\]]*)[)\]]")
 LABELS = re.compile(r"(?i)(?:[A-Z]{1,2}\d+|and|[\s,，、])+")
 OPTIONS = {
     "why": "--reason",
@@ -134,7 +135,7 @@ def _with_settles_joined(entries: Entries) -> Entries:
 
 def _without_settles(text: str) -> tuple[str, list[str]]:
     """The decision without that part, and the questions that the part names."""
-    before, *parts = SETTLES.split(text)
+    before, *parts = SETTLES.split(IN_BRACKETS.sub(r"\1", text))
     kept, names = [before], []
     for part in parts:
         following = record.DETAIL.search(part)
