@@ -74,6 +74,26 @@ def test_a_decision_is_logged_in_the_users_words_and_follows_a_corrected_design(
     assert "D. Ask the author (by the user" in council.read("design.md") and "not yet" not in council.read("design.md")
 
 
+def test_a_labelled_row_is_the_questions_own_and_may_not_contradict_the_decision(box):
+    design = SCOPED.replace("| How are", "| **Question 1:** How are")
+    council = Council(box).until("design")
+    assert "gives B for" in council.submit("design", design.replace("The last one", "B — Merging"), code=1).stderr
+    council.submit("design", design.replace("The last one", "**A** — the last one"))
+    assert set(log(box)) == {"Last write wins", "Where edits wait"}
+    assert log(box)["Last write wins"]["applies_to"] == ["sync/**"]
+
+    written = council.read("design.md")
+    for correction, choice, chosen in [
+        ("C — Both copies", "Both copies", "Keep both copies"),
+        ("A, but by the server's clock", "Last write wins, but by the server's clock", "Last write wins"),
+        ("B (text only)", "Merge field by field (text only)", "Merge field by field"),
+    ]:
+        box.write(
+            f"{council.folder}/design.md", written.replace("Decision: A. Last write wins", f"Decision: {correction}")
+        )
+        assert chosen not in log(box)[choice]["rejected"]
+
+
 def test_nothing_is_confirmed_that_nobody_was_asked(box):
     council = Council(box).until("review-converge")
     choose(council, "approve", "--unasked")
@@ -123,6 +143,7 @@ def test_a_question_without_options_of_its_own_is_refused(asked):
 def test_each_question_has_its_own_ballot_and_its_own_decision(box):
     answers = {"brief": BRIEF + SECOND, **two_votes("position", "converge")}
     answers["converge-tuner"] = position("tuner", "1A, 2B")
+    answers["converge-advocate"] = position("advocate", "A", "**Vote 2 (waiting):** B")
     council = Council(box, answers=answers).until("position")
     assert "Vote 2: a letter" in council.briefs()["position-tuner"]
     assert "`Vote 2: X`" in council.submit("position-tuner", position("tuner"), code=1).stderr

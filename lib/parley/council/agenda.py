@@ -58,7 +58,7 @@ def link(project: Path, session: Session) -> None:
         if item := next(iter(by_words or by_label), None):
             waiting.remove(item)
             ballot.item = item.label or item.title
-            ballot.question = re.sub(r"(?i)^Q\d+\s?[:：.)]\s*", "", ballot.question)
+            ballot.question = outcomes.QUESTION_LABEL.sub("", ballot.question)
 
 
 def file_decisions(opened: OpenSession) -> None:

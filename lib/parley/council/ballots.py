@@ -100,7 +100,7 @@ def _stated(text: str, field: str) -> dict[int, str]:
     """What the lines such as `Vote 2: B` give, by the question's index. A line without a number is for the first."""
     found: dict[int, str] = {}
     numbered = re.compile(rf"(?:final )?(?:{field} ?(?:on |for )?{NUMBER}|{NUMBER} {field})")
-    stated = markdown.fields(text)
+    stated = markdown.fields(re.sub(rf"(?i)({field} ?{NUMBER}) ?\([^()\n]*\)", r"\1", text))  # "Vote 1 (storage): B"
     for name, value in stated.items():
         if match := numbered.fullmatch(name):
             found.setdefault(int(match[1] or match[2]) - 1, value)

@@ -12,6 +12,7 @@ from parley.council import (
     dispositions,
     evolution,
     indexes,
+    outcomes,
     reading,
     records,
     reported,
@@ -92,6 +93,7 @@ def _document(opened: OpenSession, kind: str, text: str) -> None:
     if kind in ("design", "sketch"):
         if not any(markdown.tables(answers.body(text, "Decision Log"))):
             raise Malformed("`## Decision Log` needs a table with the columns Decision, Choice, Reason and Rejected")
+        outcomes.check_log(session, text)
         if session.pairs and not answers.body(text, "Tension Resolutions"):
             raise Malformed("members disagreed, so the answer needs `## Tension Resolutions`")
     if kind != "prd":

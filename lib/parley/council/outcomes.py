@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 from string import ascii_uppercase
 from typing import NamedTuple
 
@@ -17,7 +18,8 @@ STANDING = re.compile(
     rf" ?\(by (?:the (?:user|vote|conductor)|a (?:program|correction))[^()]*\)(?:; {UNCONFIRMED})?(?:; filed as `.*`)?"
 )
 HEAD_LINE = re.compile(r"(?i)(?:[-*+] +)?\**(decision|question|decision log)(?: (\d))?\**[:：]\**\s*(.*)")
-LETTERED = re.compile(r"(?:[Oo]ption )?([A-Z])(?:$|[.):] ?)(.*)")
+LETTERED = re.compile(r"(?:[Oo]ption )?\d?([A-Z])(?:$|[.):] ?| [—–-] |(?=[,;] | \(.*\)$))(.*)")
+QUESTION_LABEL = re.compile(r"(?i)^(?:question ?|q)?\d+\s?(?:[:：.)] ?|[—–-] )(?!\d)")
 MOST_PATHS = 8
 
 
@@ -114,14 +116,29 @@ def head_lines(document: str) -> list[tuple[markdown.Block, re.Match[str]]]:
     return [(block, found) for block in blocks if (found := HEAD_LINE.match(markdown.one_line(block.text)))]
 
 
+def _on_the_question(ballot: Ballot, rows: list[Row]) -> list[tuple[Row, str]]:
+    """The rows that have the question's words, each with the option that it names, if any."""
+    words = markdown.key(QUESTION_LABEL.sub("", ballot.question))
+    same = [row for row in rows if markdown.key(QUESTION_LABEL.sub("", row.title)) == words]
+    return [(row, _named(ballot, row.choice)[0]) for row in same]
+
+
+def check_log(session: Session, document: str) -> None:
+    """Approving the design would confirm such a row beside the decision that it contradicts."""
+    rows = decision_log(document)
+    for ballot in session.ballots:
+        letters = [letter for _, letter in _on_the_question(ballot, rows)]
+        if ballot.decision and letters and not own_row(replace(ballot, row=[]), rows):
+            problem = f"the Decision Log gives {letters[0]} for {ballot.question!r}"
+            raise answers.Malformed(problem, f"write the design for what was decided: {statement(ballot)}")
+
+
 def own_row(ballot: Ballot, rows: list[Row]) -> Row | None:
     """The row that gives the reason for this decision, so that the log holds the two as one."""
     if ballot.row:
         return next((row for row in rows if markdown.key(row.title) == markdown.key(ballot.row[0])), None)
-    for row in rows:
-        letter, _ = _named(ballot, row.choice)
-        is_on_the_question = markdown.key(row.title) == markdown.key(ballot.question)
-        if is_on_the_question and letter in ("", ballot.decision):
+    for row, letter in _on_the_question(ballot, rows):
+        if letter in ("", ballot.decision):
             return row
     wordings = {markdown.key(text) for text in (ballot.options.get(ballot.decision, ""), wording(ballot))}
     wordings |= {markdown.key(f"{ballot.decision} {text}") for text in wordings}
@@ -142,6 +159,10 @@ def _named(ballot: Ballot, text: str) -> tuple[str, str]:
     """The option that a text names, if any, and the text without its letter."""
     lettered = LETTERED.match(text)
     letter, words = (lettered[1], lettered[2].strip()) if lettered and lettered[1] in ballot.options else ("", text)
+    if (
+        lettered and letter and words.startswith((",", ";", "("))
+    ):  # It adds to the option, as in "B, but only at night".
+        words = ballot.options[letter] + text[lettered.start(2) :]
     by_words = next(
         (each for each, option in ballot.options.items() if markdown.key(option) == markdown.key(words)), ""
     )
