@@ -39,6 +39,14 @@ def review(box, answers, seats="architect,skeptic,tuner"):
         "### high: Lost edits\na.py:1\nFix: Lock\n## Smaller things\n### low: Slow\nNone, at a.py:2",
         "1. **High:** Lost edits at a.py:1\n   Fix: Lock\n2. Low: Slow at a.py:2",
         "|Severity|Place|Finding|Fix|\n|-|-|-|-|\n|High|a.py:1 `x || y`|Lost edits|Lock|\n|low|a.py:2|Slow||",
+        "|#|Severity|Location|Issue|Recommended fix|\n|-|-|-|-|-|\n|1|High|a.py:1 `a long quotation`|Lost edits|Lock|\n"
+        "|2|low|a.py:2|Slow||",
+        "### High issues (1)\n**1. Lost edits**\n- At: a.py:1\n\nFix: Lock\n### Low severity\n**Slow**\n- At: a.py:2",
+        "**Finding 1: Lost edits**\n- Severity: high\n- At: a.py:1\n- Fix: Lock\n\n**Slow**\n- Severity: low\na.py:2",
+        "- High: 1\n- Medium: 0\n### high: Lost edits\na.py:1\nFix: Lock\n### low: Slow\na.py:2\n### Summary\nSound.",
+        "|Severity|Title|\n|-|-|\n|high|Edits|\n|low|Speed|\n\n### high: Lost edits\na.py:1\nFix: Lock\n"
+        "### low: Slow\na.py:2",
+        "### high: Lost edits\na.py:1\nFix: Lock\n## Other observations\n- **Low**: Slow, at a.py:2",
     ],
 )
 def test_findings_are_read_as_models_write_them(text):
@@ -58,6 +66,8 @@ def test_quotations_are_checked_and_a_sealed_answer_can_be_corrected(box):
         ('pay.py:3-6 — "def pay(…): ... retry=True"', "pay.py:3-6 —"),
         ("pay.py:2\n```python\nimport os\n```", "pay.py:1\n```"),
         ("pay.py:3 `refund(order)`", "pay.py:3 [unverified: the quotation is not in the file] `refund"),
+        ("`pay.py`, line 9 `def pay(order)`", "`pay.py:3` `def pay(order)`"),
+        ("`pay.py` (lines 5-6) `retry=True`", "`pay.py:5-6` `retry"),
         ("gone.py:3 `x`", "gone.py:3 [unverified: no such file]"),
     ]
     council.submit("inspect-skeptic", found(TYPO))
@@ -99,6 +109,58 @@ def test_a_review_ends_in_one_ranked_report_that_can_become_stories(box):
     assert council.next()["prd"] and council.status()["status"] == "completed"
 
 
+def test_finding_nothing_is_no_finding_and_none_hides_no_finding(box):
+    council = review(box, {})
+    assert "Findings read" not in council.submit("inspect-tuner", found("No defects found in my part.")).stdout
+    assert "read: 1" in council.submit("inspect-skeptic", found("None.\n\n**high: Twice**\nFix: Key it.")).stdout
+
+
+def test_a_position_loses_no_finding_to_its_heading(box):
+    box.write("pay.py", CODE)
+    council = Council(box, "--quick").until("position")
+    for stray in (f"**Findings**\n\n{TWICE}", f"{found(TYPO)}\n## One more\n{TWICE}"):
+        council.submit("position-skeptic", position("skeptic") + found())
+        assert "outside `## Findings`" in council.submit("position-skeptic", position("skeptic") + stray, code=1).stderr
+    qualified = TWICE.replace("critical:", "critical (if A):")
+    council.submit(
+        "position-skeptic", f"{position('skeptic')}## Findings (1 critical)\n- high: No way back\n{qualified}"
+    )
+    assert [each["severity"] for each in council.until("sketch").status()["findings"]] == ["critical", "high"]
+
+
+@pytest.mark.parametrize(
+    ("lines", "sets"),
+    [
+        ("- F1 = F2, F3 = F4\n- mend: F1-F5; accept F5: rare", [["F1", "F2"], ["F3", "F4"]]),
+        ("- merge F1 and F2; merge F3 and F4\n- mend F1-F5. Accept F5: rare", [["F1", "F2"], ["F3", "F4"]]),
+        ("- mend: F1, F2 = F3, F4\n- F5: accept, rare", [["F2", "F3"]]),
+        ("- F1 = F2, F3\n- F1-F4: mend, F5: accept", [["F1", "F2", "F3"]]),
+    ],
+)
+def test_one_line_may_hold_several_sets_of_twins_and_several_dispositions(box, lines, sets):
+    five = found(*(f"### low: Failure {letter}\n- At: pay.py:1" for letter in "abcde"))
+    council = review(box, {"inspect-skeptic": five, "report": f"## Dispositions\n{lines}"}, seats="skeptic").until()
+    kept = council.status()["findings"]
+    assert [[each["id"], *(twin["id"] for twin in each["twins"])] for each in kept if each["twins"]] == sets
+    assert [each["id"] for each in kept if each["disposition"] == "accept"] == ["F5"]
+
+
+@pytest.mark.parametrize(
+    ("verdict", "disposition"),
+    [
+        ("### F1 (high): Anyone can refund\n**Verdict:** refuted\n\nThe router checks.", "refute"),
+        ("### Finding F1: refuted\nThe router checks.\n## Summary\n- F1: refuted", "refute"),
+        ("### F1: refuted in part\nThe router checks some callers.", "mend"),
+    ],
+)
+def test_verdicts_are_read_as_models_write_them(box, verdict, disposition):
+    answers = {"inspect-skeptic": found(OPEN), "inspect-tuner": found(TYPO), "inspect-architect": found()}
+    answers["report"] = "## Dispositions\nmend F1-F2"
+    council = review(box, {**answers, "refute-architect": f"## Verdicts\n{verdict}"}).until()
+    assert council.status()["findings"][0]["disposition"] == disposition
+    assert "> The router checks" in council.read("report.md")
+
+
 def test_a_long_answer_is_kept_whole_and_takes_one_line_to_dispose_of(box):
     many = [f"### medium: Failure {number}\n{'Words. ' * 150}\n- At: pay.py:1 `import os`" for number in range(150)]
     answers = {
@@ -122,14 +184,16 @@ def test_a_large_branch_is_shared_out_and_quoted_from_its_own_commit(box):
     box.git("add", "-A")
     box.git("commit", "-qm", "Grow")
     box.git("checkout", "-q", "-")
-    finding = found("### low: Odd\n- At: a/code.py:1 `a77 = 77`\n- At: old.py:1 `def guard()`")
+    finding = found(
+        "### low: Odd\n- At: a/code.py:1 `a77 = 77`\n- At: old.py:1 `def guard()`\n- At: b/code.py:3 `+b2 = 2`"
+    )
     answers = {"inspect-architect": finding, "inspect-advocate": found(), "report": "## Dispositions\nmend F1"}
     council = Council(box, "--review", idea="big", answers=answers).until("inspect")
     briefs = council.briefs().values()
     pieces = [box.path(name).read_text() for text in briefs for name in re.findall(r"`(.*/shares/.*)`", text)]
     assert len(briefs) == 2 and len(re.findall(r"\+[ab]\d+ =", "".join(pieces))) == 3000
     assert all(piece.startswith("=== ") for piece in pieces)
-    assert council.until().status()["findings"][0]["places"] == ["a/code.py:78", "old.py:1"]
+    assert council.until().status()["findings"][0]["places"] == ["a/code.py:78", "old.py:1", "b/code.py:3"]
 
 
 def test_a_member_gets_its_own_files_by_name_and_the_others_by_folder(box):

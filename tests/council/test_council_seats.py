@@ -21,6 +21,13 @@ def test_a_member_rated_four_is_seated_whatever_the_keywords_and_overlaps(box):
     assert {"skeptic", "guardian", "cipher"} <= set(seats) and scores["skeptic"]["modifiers"] == {}
 
 
+def test_no_rating_is_dropped_for_its_punctuation(box):
+    lines = ["- **scout** — 4 — libraries", "herald (4): price", "tuner (2 servers) - 3 load", "prover 2 races"]
+    _, scores = assembled(box, "A cache", lines)
+    rated = {name: (each["relevance"], each["reason"]) for name, each in scores.items() if each["relevance"]}
+    assert rated == {"scout": (4, "libraries"), "herald": (4, "price"), "tuner": (3, "load"), "prover": (2, "races")}
+
+
 def test_keywords_alone_seat_nobody_ahead_of_the_rated(box):
     idea = "A new API with a schema, GDPR privacy, consent, latency, caching, throughput and performance"
     seats, _ = assembled(box, idea, ["scout: 2 libraries", "herald: 1", "chronicler: 2 docs"])

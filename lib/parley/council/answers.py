@@ -33,7 +33,9 @@ LETTER = re.compile(r"(?i)(?:option |选项 ?)?\W?([A-Z])(?:$| ?(?=[^\w\s])| (?=
 SECOND_LETTER = re.compile(r"(?:\W|\b(?:or|and|to|then|with|[Oo]ption)\b)*[A-H](?:$|[^\w\s]| hybrid)")
 OPTION_LABEL = re.compile(r"(?:Option )?\(?([A-F])(?:[.:] |[)：] ?| [—–-] )")
 NEW_OPTION = re.compile(r"(?i)(?:new|other)(?: option)?\s*[:—–-]\s*(\S.*)")
-RATING = re.compile(r"[\s|*+-]*(?:\d+[.)] )?([^:：|]{1,200}?)\s*[:：|]\s*(\d+(?:\.\d+)?)(?:/4)?[\s|,.:;—–-]*(.*)")
+RATING = re.compile(
+    r"[\s|*+-]*(?:\d+[.)] )?([^:：|(]{1,200}?)(?: ?\([^()]*\))?[\s:：|=(—–-]+(\d+(?:\.\d+)?)(?:/4)?[\s|,.:;)—–-]*(.*)"
+)
 
 
 class Malformed(Refusal):
@@ -134,6 +136,8 @@ def check_member(kind: str, text: str) -> None:
 
 
 def check_findings(kind: str, text: str) -> None:
+    if kind in ("position", "inspect", "audit") and reported.has_strays(text):
+        raise Malformed("a finding stands outside `## Findings`", "put them all under that one heading")
     for number, finding in enumerate(reported.findings(text), 1):
         if not finding.severity:
             remedy = f"head each finding `### SEVERITY: title`, with one of {', '.join(SEVERITIES)}"
@@ -151,7 +155,7 @@ def ratings(text: str, roster: dict[str, Member]) -> dict[str, tuple[int, str]]:
         if not rating:
             continue
         name, number, reason = rating.groups()
-        member = ids.get(markdown.key(name.partition("(")[0]))
+        member = ids.get(markdown.key(name))
         if not member:
             continue
         if number not in ("0", "1", "2", "3", "4"):

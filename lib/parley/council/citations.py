@@ -17,6 +17,7 @@ IN_CODE = rf"`([^`:#\n]{{1,300}}){LINES}`"
 BARE = rf"(?<![\w./:@+~\\-])([\w./@+~\\-]{{1,300}}){LINES}(?![0-9A-Za-z])"
 LINK_END = r"\]\([^()\s]{1,300}\)"  # A mark must not land inside a link.
 CITATION = re.compile(rf"(?:{IN_CODE}|{BARE})(?:{LINK_END}|\))?")
+APART = re.compile(rf"`([^`:\n]{{1,300}})`(?:(?::|,? lines? )({SPAN})| \(lines? ({SPAN})\))")  # "`a.py`, line 3"
 MARK = re.compile(r" \[unverified: [^\]\n]{1,60}\]")
 HOST = re.compile(r"[\w.@-]+\.(?:com|org|net|io|dev|app|ai|svc|local|internal|example|test|invalid)(?:/.*)?")
 FILE = re.compile(r".*\.[A-Za-z]\w{0,11}|(?=.*[A-Za-z]).+/[^/]*[A-Za-z][^/]*|(?:Make|Docker|Gem|Rake|Just)file")
@@ -80,6 +81,10 @@ def _delimited_line(project: Path, line: str, known: Collection[str]) -> str:
     def is_file(name: str) -> bool:
         return name in known or (os.path.isfile(project / name) and places.contains(project, project / name))
 
+    def together(found: re.Match[str]) -> str:
+        return f"`{found[1]}:{found[2] or found[3]}`" if is_file(found[1]) else found[0]
+
+    line = APART.sub(together, line)
     pieces, position = [], 0
     for found in re.finditer(f"{markdown.CODE_SPAN}|(?P<bare>{BARE})", line):
         if found["bare"]:
@@ -95,7 +100,7 @@ def _delimited_line(project: Path, line: str, known: Collection[str]) -> str:
 def delimited(project: Path, text: str, known: Collection[str] = ()) -> str:
     """The text with backticks around each cited path that holds spaces or brackets, so that it is read whole.
 
-    `known` names files that the work tree may lack.
+    A line number that stands apart from its path joins it. `known` names files that the work tree may lack.
     """
     lines = text.split("\n")
     for index, line in markdown.prose(text):

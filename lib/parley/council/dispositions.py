@@ -21,12 +21,14 @@ VERBS = {
 }
 TWIN = r"=|\b(?:twins?|same|merged?|duplicates?)\b"
 TOKEN = re.compile(
-    rf"(?i)(?P<ids>{IDS.pattern})|(?P<verb>(?:{'|'.join(VERBS)})\b)|(?P<twin>{TWIN})"
+    rf"(?i)(?P<ids>{IDS.pattern})|(?P<verb>(?:{'|'.join(VERBS)})\b)|{TWIN}"
     r"|(?:and|of|as|with|into)\b|\([^()]*\)|[\W_]"
 )
-VERDICT = re.compile(
-    rf"(?i)[\W_]*{ID}(?:\s*\([^()]*\))?(?:\W+verdict)?\W+(stands|holds|confirmed|upheld|not refuted|refuted|unsure)\b"
-)
+ASIDE = r"\([^()]*\)"
+SUBJECT = rf"(?i)[\W_]*(?:\d+[.)]\W+)?(?:finding )?{ID}"
+RULING = r"(stands|holds|confirmed|upheld|(?:not|partly|partially) refuted|refuted(?: \(?in part\b\)?)?|unsure)(?!\w)"
+VERDICT = re.compile(rf"{SUBJECT}(?:\s*{ASIDE})?(?:\W+verdict)?\W+{RULING}")
+VERDICT_BELOW = re.compile(rf"(?im)^(?:\W*|.*: |the )verdict(?: is)?\W+{RULING}")
 MOST_NAMED = 40  # Ids in one refusal.
 
 
@@ -34,7 +36,7 @@ class Line(NamedTuple):
     ids: list[str]
     named: list[str]  # Those that are spelled out, and not merely inside a range.
     disposition: str
-    are_twins: bool
+    twins: list[list[str]]
     reason: str
 
 
@@ -47,11 +49,21 @@ def ids_in(text: str) -> list[str]:
     return found
 
 
-def _line(text: str) -> Line:
-    """Ids and a verb in any order, then perhaps a reason, which may name other ids."""
+def _twins(text: str, has_verb: bool) -> list[list[str]]:
+    """The sets of twins in a list of ids. "F1 = F4, F2 = F5" holds two, and "mend F1, F2 = F5" leaves F1 alone."""
+    found: list[list[str]] = []
+    for statement in re.split(r";|\. ", re.sub(ASIDE, "", text)):
+        joined = [part for part in re.split(r",|\band\b", statement) if re.search(TWIN, part, re.IGNORECASE)]
+        is_one_set = len(joined) == 1 and not (has_verb and "=" in statement)
+        found += map(ids_in, [statement] if is_one_set else joined)
+    return found
+
+
+def _clauses(text: str) -> list[Line]:
+    """Ids and a verb in any order, then perhaps another such clause, or a reason, which may name other ids."""
     ids: list[str] = []
     named: list[str] = []
-    disposition, are_twins, position = "", False, 0
+    disposition, position = "", 0
     ids_come_first = False
     while token := TOKEN.match(text, position):
         is_complete = bool(ids and disposition)
@@ -64,11 +76,12 @@ def _line(text: str) -> Line:
         elif token["verb"]:
             disposition = VERBS[token["verb"].lower()]
             ids_come_first = bool(ids)
-        elif token["twin"]:
-            are_twins = True
         position = token.end()
-    reason = markdown.one_line(text[position:].strip(" |:：.;—–-"))
-    return Line(ids, named, disposition, are_twins and len(ids) > 1, reason)
+    rest = text[position:].strip(" |:：.;—–-")
+    further = _clauses(rest) if token and token[0][0] not in ":：|(—–-" else []
+    further = [each for each in further if each.ids and each.disposition]
+    reason = "" if further else markdown.one_line(rest)
+    return [Line(ids, named, disposition, _twins(text[:position], bool(disposition)), reason), *further]
 
 
 def _lines(section: str) -> list[Line]:
@@ -79,7 +92,7 @@ def _lines(section: str) -> list[Line]:
             texts[-1] += line
         else:
             texts.append(markdown.BULLET.sub(r"\2", line, count=1))
-    return [line for line in map(_line, texts) if line.ids]
+    return [line for text in texts for line in _clauses(text) if line.ids]
 
 
 def _some(ids: list[str]) -> str:
@@ -119,8 +132,8 @@ def take(session: Session, text: str) -> None:
     known = {each.id for each in session.findings}
     if unknown := [each for line in lines for each in line.ids if each not in known]:
         raise Malformed(f"there is no finding {_some(unknown)}", f"the last is {session.findings[-1].id}")
-    for line in lines:
-        if line.are_twins and (twins := [each for each in line.ids if each in by_id]):
+    for ids in (ids for line in lines for ids in line.twins):
+        if len(twins := [each for each in ids if each in by_id]) > 1:
             _merge(by_id, twins)
     groups = findings.on_the_idea(changed)
     for merged in groups:
@@ -139,13 +152,21 @@ def verdicts(answer: str) -> dict[str, tuple[str, str]]:
     lines = answer.split("\n")
     openings = [(index, found) for index, line in markdown.prose(answer) if (found := VERDICT.match(line))]
     stops = [index for index, _ in openings] + [each.start for each in markdown.sections(answer) if each.level <= 2]
-    result = {}
+    given = []
+    for part in markdown.sections(answer):  # These come first, since a list may only repeat them.
+        text = f"{part.title}\n{part.body}"
+        if opening := VERDICT.match(part.title):
+            given.append((opening[1], opening[2], text[opening.end() :]))
+        elif (subject := re.match(SUBJECT, part.title)) and (below := VERDICT_BELOW.search(text)):
+            given.append((subject[1], below[1], f"{text[len(part.title) : below.start()]}{text[below.end() :]}"))
     for index, opening in openings:
         end = min((stop for stop in stops if stop > index), default=len(lines))
-        reason = "\n".join([lines[index][opening.end() :], *lines[index + 1 : end]]).lstrip(" \n*|:：.,—–-")
-        word = opening[2].lower()
-        verdict = word if word in ("refuted", "unsure") else "stands"
-        result[f"F{int(opening[1])}"] = verdict, reason.rstrip(" \n|")
+        given.append((opening[1], opening[2], "\n".join([lines[index][opening.end() :], *lines[index + 1 : end]])))
+    result: dict[str, tuple[str, str]] = {}
+    for number, word, reason in given:
+        name, verdict = f"F{int(number)}", word.lower() if word.lower() in ("refuted", "unsure") else "stands"
+        if name not in result or result[name] == (verdict, ""):
+            result[name] = verdict, reason.lstrip(" \n*|:：.,—–-").rstrip(" \n|")
     return result
 
 

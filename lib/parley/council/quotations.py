@@ -17,6 +17,7 @@ ELLIPSIS = re.compile(r"\[?(?:\.{3}|…)\]?")
 PLACE_LABEL = re.compile(r"(?i)[\s>*+-]*(?:at|places?|where|location|evidence)\**[:：]\**\s*")
 QUOTATION_LABEL = re.compile(r"(?i)[\s>*+-]*(?:quote|quotation)\**[:：]\**\s*")
 QUOTED = re.compile(r'[\s*:：|(—–-]*(?:(`+)(?!`)(.+?)(?<!`)\1(?!`)|"(.+?)"|“(.+?)”)')
+DIFF_MARGIN = re.compile(r"(?m)^ *(?:\d+ )?[+-]")
 NOT_THERE = "the quotation is not in the file"
 
 
@@ -68,6 +69,7 @@ class Checker:
     def __init__(self, project: Path, revision: str, diff: str) -> None:
         self.project = project
         self.revision = revision
+        self.has_diff = bool(diff)
         self.sources: dict[str, Source | None] = {}
         # A finding about a change may quote a line that the change removes.
         self.removed = Source.of("\n".join(re.findall(r"(?m)^ *-(.*)", diff)))
@@ -94,6 +96,8 @@ class Checker:
         """The citation with the right line number, and what is still wrong with it."""
         name, numbers = citations.parts(cited)
         source = self.source(name)
+        if self.has_diff:
+            readings = [*readings, *(DIFF_MARGIN.sub("", reading) for reading in readings)]
         readings = [reading for reading in readings if _pieces(reading)]
         spans = next(filter(None, map(source.spans, readings)), []) if source else []
         if spans:
