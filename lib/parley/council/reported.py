@@ -13,10 +13,10 @@ SYNONYMS = {"blocker": "critical", "blocking": "critical", "major": "high", "mod
 WORD = "|".join([*SEVERITIES, *SYNONYMS])
 NUMBER = r"(?:(?:finding |risk |[A-Z]-?)?\d{1,4}\b)"
 AFTER_WORD = r"[:：.,|)\]·]|[—–-]\s|[—–]|$|(?=\([^()]*\)\**\s*[:：—–-])"  # The last is "high (if B): title".
-LEADING = re.compile(rf"(?i)\W*{NUMBER}?\W*(?:severity\W+)?({WORD})(?: severity)?\**\s*(?:{AFTER_WORD})")
+LEADING = re.compile(rf"(?i)\W*(?:{NUMBER}\W*)?(?:severity\W+)?({WORD})(?: severity)?\**\s*(?:{AFTER_WORD})")
 GROUP = re.compile(rf"(?i)\W*({WORD})(?:[ -](?:severity|priority|issues?|findings?|risks?))*(?: \(\d+\))?\W*$")
 OWN_NUMBER = re.compile(rf"(?i)^{NUMBER}(?:[.):]| [—–-]) ")  # It would be mistaken for the id.
-EMPHASISED = re.compile(rf"(?i)\W*{NUMBER}?\W*\*\*({WORD})\*\*")
+EMPHASISED = re.compile(rf"(?i)\W*(?:{NUMBER}\W*)?\*\*({WORD})\*\*")
 TRAILING = re.compile(rf"(?i)(?:[(\[—–]|\s-)\s*\**(?:severity\W+)?({WORD})\**[)\]]?\s*$")
 SEVERITY_FIELD = re.compile(rf"(?im)^[\s>*+-]*severity\W+({WORD})\b")
 FIX_LABEL = r"(?:suggested |recommended |proposed )?fix"
