@@ -159,9 +159,8 @@ def _named(ballot: Ballot, text: str) -> tuple[str, str]:
     """The option that a text names, if any, and the text without its letter."""
     lettered = LETTERED.match(text)
     letter, words = (lettered[1], lettered[2].strip()) if lettered and lettered[1] in ballot.options else ("", text)
-    if (
-        lettered and letter and words.startswith((",", ";", "("))
-    ):  # It adds to the option, as in "B, but only at night".
+    adds_to_the_option = words.startswith((",", ";", "("))  # As in "B, but only at night".
+    if lettered and letter and adds_to_the_option:
         words = ballot.options[letter] + text[lettered.start(2) :]
     by_words = next(
         (each for each, option in ballot.options.items() if markdown.key(option) == markdown.key(words)), ""
