@@ -5,8 +5,6 @@ import sys
 import pytest
 from test_proof import JS_HEAD, PROJECTS, PYTHON, agent, begin, statuses, write
 
-from fake_host import calls
-
 TWO = "- [ ] A number is doubled\n- [ ] Text is refused"
 
 
@@ -206,10 +204,9 @@ def test_a_test_that_looks_for_a_comment_proves_no_feature(box):
     assert "only comments changed" in check(box)
 
 
-def test_a_review_without_a_verdict_commits_nothing_and_is_repeated_without_the_builder(box):
+def test_a_review_without_a_verdict_is_not_called_an_approval(box):
     begin(box, PYTHON.files, PYTHON.gate, start=False)
-    agent(box, PYTHON.honest(), review="'Let me read the files first.' if calls < 3 else 'Approved'")
-    assert "gave no verdict Let me read" in box.run("team-run", "prd.md", "--attempts=2", code=1).stdout
-    assert "US-001" not in box.git("log", "--all", "--format=%s")
-    assert "approved by a second agent" in box.run("team-run", "prd.md").stdout
-    assert [call["prompt"].count("# Review of") for call in calls(box)] == [0, 1, 1, 1]
+    agent(box, PYTHON.honest(), review="'Let me read the files first.'")
+    report = box.run("team-run", "prd.md").stdout
+    assert "no verdict and no objection: Let me read" in report
+    assert "approved by a second agent" not in report

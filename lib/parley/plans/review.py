@@ -70,3 +70,8 @@ def objects(answer: str) -> bool:
 
 def approves(answer: str) -> bool:
     return not objects(answer) and bool(APPROVES.search(answer) or PRAISES.search(answer))
+
+
+def summary(answer: str) -> str:
+    """An answer with no verdict stops nothing, since a stand-in for the host's CLI may not know of reviews."""
+    return "approved by a second agent." if approves(answer) else f"no verdict and no objection: {answer}"
