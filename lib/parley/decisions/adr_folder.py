@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from parley import Refusal, files, git, markdown, places
-from parley.decisions import prose, recognition
+from parley.decisions import prose, record_names
 from parley.decisions.entries import LoggedDecision
 from parley.decisions.sources import USUAL_ADR_FOLDERS, Discovery
 from parley.formats import adr, vocabulary
@@ -116,8 +116,8 @@ def _takes_new_records(names: tuple[str, ...]) -> bool:
     """Whether a folder that was only recognised is the package's shared place for ADRs."""
     if not names or "archive" in names or vocabulary.lone_status(names[-1]):
         return False
-    is_shared = names[0].lower().startswith(("doc", ".")) or recognition.names_records(names[0])
-    return is_shared and (recognition.names_records(names[-1]) or names[-1] == "architecture")
+    is_shared = names[0].lower().startswith(("doc", ".")) or record_names.names_records(names[0])
+    return is_shared and (record_names.names_records(names[-1]) or names[-1] == "architecture")
 
 
 def _files_with_numbers(root: Path, folder: str) -> list[Path]:
@@ -125,7 +125,7 @@ def _files_with_numbers(root: Path, folder: str) -> list[Path]:
     location = root / folder
     by_status = [each for each in location.glob("*") if vocabulary.lone_status(each.name)]
     folders = {location, root / folder.replace("docs/", "docs/archive/", 1), *by_status}
-    return [path for each in folders for path in each.glob("*.*") if not recognition.is_template_or_index(path.name)]
+    return [path for each in folders for path in each.glob("*.*") if not record_names.is_template_or_index(path.name)]
 
 
 def _name_pattern(newest: Path | None) -> str:

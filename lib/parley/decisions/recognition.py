@@ -1,105 +1,36 @@
-"""Telling a decision record from any other page, by its text, its name and its neighbours."""
+"""Telling a decision record from any other page, by its signs, its name and its neighbours."""
 
 from __future__ import annotations
 
-import enum
 import posixpath
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
-from functools import cache
 from typing import NamedTuple
 
-from parley.formats import vocabulary
+from parley.decisions.page_signs import NO_SIGN, Sign
+from parley.decisions.record_names import (
+    ABOUT_PROPOSALS,
+    ADR_NAME,
+    ADR_WORD,
+    DIGEST_NAME,
+    INDEX_NAME,
+    INSTRUCTIONS,
+    LOG_NAME,
+    NOTES_FOLDER,
+    NUMBERED_NAME,
+    TEMPLATE_NAME,
+    TEMPLATE_WORD,
+    is_status_folder,
+    is_telling,
+    is_template_or_index,
+    names_records,
+)
 
 READABLE = (".md", ".markdown", ".mdx", ".rst", ".adoc", ".asciidoc")
 SUFFIXES = (*READABLE, ".txt", ".org", ".html", ".docx", ".odt", ".pdf", ".tex", ".textile", ".wiki")
 DESIGN_FILES = {"design.md", "research.md", "plan.md"}
 SAMPLE_SIZE = 3
-
-DECISION_WORD = r"d[eé]cisi[oó]n|decis(?:ão|ao|ões|oes)|entscheid|决策|决定|決定|決策|設計判断"
-DECISION_STEMS = ("decis", "décis", "entscheid", "beschluss", "adr-", "adr ", "决", "決")
-ADR_WORD = r"(?<![a-z])m?adrs?(?![a-z])"
-ABOUT_DECISIONS = re.compile(f"{ADR_WORD}|{DECISION_WORD}", re.I)
-ABOUT_PROPOSALS = re.compile(r"(?<![a-z])(rf[cd]s?|proposals?|designs|enhancements|[bcdfjkmnp]eps?)(?![a-z])", re.I)
-
-# Names of files, without the suffix.
-ADR_NAME = re.compile(rf"{ADR_WORD}[-_ .]?\d|\d[-_ ]adr[-_ ]|^adrx?[-_ ]", re.I)
-NUMBERED_NAME = re.compile(r"(?:[a-z]{1,12}[-_ .]{0,2}){0,2}\d+(?![a-z\d])", re.I)
-INDEX_NAME = re.compile(
-    r"(\d*[-_])?(readme|index|[ií]ndice|toc|summary|contents|目录|目次)([-_.][a-z]{2}([-_]\w+)?)?", re.I
-)
-TEMPLATE_WORD = r"(template|plantilla|vorlage|mod[eè]le|modelo|gabarit|模板|テンプレート)"
-LANGUAGE_CODE = r"[-_.](en|zh|ja|de|fr|es|pt)([-_][a-z][a-z])?"
-TEMPLATE_NAME = re.compile(
-    rf"([a-z]+-adr)?([\W0_xn]|9{{3}}9?|m?adr|rfc|decision|record|nygard)*{TEMPLATE_WORD}"
-    rf"([\W\d_]|m?adr|bare|minimal|short|long|full|v(?=\d))*({LANGUAGE_CODE})?"
-    rf"|\D*0+\W.*{TEMPLATE_WORD}"
-    r"|(adr[-_]?)?(yyyy.*|(xxx|nnn)[xn]?[-_].*)",
-    re.I,
-)
-LOG_NAME = re.compile(
-    r"((architectur\w+|design|tech\w*|key|project)[-_ ]?)?"
-    rf"(adrs?|(?:{DECISION_WORD})[a-z]{{0,5}})([-_ ]?(log|records?))?",
-    re.I,
-)
-DIGEST_NAME = "decision-digest"  # What write-digest makes only repeats the records.
-INSTRUCTIONS = re.compile(
-    r"agents|claude|gemini|skill|contributing|changelog|glossary|decision[-_]making"
-    r"|((adrs?|decisions?)[-_])?(process|guide|guidelines)|(how[-_](to|we)|writing)[-_].*(adr|decision|record)s?",
-    re.I,
-)
-NOTES_FOLDER = re.compile(
-    r"(meeting|minute|standup|retro(spective)?|post-?mortem|incident|runbook|interview|ticket|lesson|tutorial)s?"
-    r"([-_]notes)?",
-    re.I,
-)
-
-# Lines of text.
-CODE_OR_COMMENT = re.compile(r"^[ \t]*(```|~~~(?!~*$)).*?^[ \t]*\1|<!--.*?(?:-->|\Z)", re.M | re.S)
-HEADING = re.compile(r"^(?:[#=]{1,6}[ \t]+(.{1,200})|(\S.{0,200})\n[-=~^*#+\"]{3,}[ \t]*$)", re.M)
-LABEL = re.compile(r"^[-*+>|:_ \t]{0,8}([^\n:：|]{2,40}?)(?:[*_ \t]{0,40}[:：|]|\*\*[ \t]*$|\.\*\*)", re.M)
-COULD_BE_A_LABEL = re.compile(r"[#=|]|\*\*|.{0,50}[:：|]|.{0,80}[^.,]$")
-FIELD_WITH_VALUE = re.compile(r"^[-*#>_ \t]{0,8}(\w[\w ]{1,20})[*_]{0,2}(?:[:：][*_]{0,2}|\n)(?=\s{0,4}(.*))", re.M)
-DATE_GAP = re.compile(r"[*_ ]*\{|\W*(yyyy|aaaa|jjjj|dd\W)", re.I)
-ADR_TITLE = re.compile(
-    r"\W{0,4}(\w+-)?(m?adr[-_ #]{0,2}\d|adr\s?[:：]|(architectur\w+ )?decision record\s?[:：\d#])", re.I
-)
-LOG_ENTRY = re.compile(
-    rf"(\[\w+\])?\W{{0,4}}((m?adr|ad|dec|dr|d|(?:{DECISION_WORD})\w*)[-_ #]{{0,2}}\d|decision\s?[:：])", re.I
-)
-DATED_OR_NUMBERED = re.compile(r"\W{0,4}\d|.*\d{4}-\d\d-\d\d")
-PLACEHOLDER = re.compile(
-    r"(?i)[\[{<][^\]}>]*\b(title|titel|t[ií]tulo|titre)\b[^\]}>]*[\]}>](?!\()|\badr[- ]?[xn]{3,}|\{\{"
-    r"|^(adr)?[\W\d]*(short )?title\W*$"
-)
-Y_STATEMENT = re.compile(r"(?i)in the context of[^.]{1,400}facing[^.]{1,400}we\W+decided")
-EXPORT_MARK = re.compile(r"\n<!-- parley-source: \S+ [0-9a-f]+ -->")
-LIST_LINE = re.compile(r"[-*+] (?!\[)|\d+[.)] (?!\[)|  +\S")  # An item that opens with a link is an index's.
-TABLE_HEAD = re.compile(r"^(.{3,300})\n[-: ]*\|[-|: ]{3,}$", re.M)
-
-
-class Sign(enum.IntFlag):
-    """What a document's text shows."""
-
-    STATUS = enum.auto()
-    CHOICE = enum.auto()  # A heading or label such as "Decision".
-    CHOICE_HEADING = enum.auto()  # A heading, and in the singular.
-    CONTEXT = enum.auto()
-    WEIGHING = enum.auto()  # Options, reasons or consequences.
-    ADR_TITLE = enum.auto()
-    TITLE_ABOUT_DECISIONS = enum.auto()
-    SEVERAL_CHOICES = enum.auto()
-    LOG_ENTRIES = enum.auto()  # Several headings such as "ADR-1" or "D-002".
-    DATED_ENTRIES = enum.auto()
-    LOG_TABLE = enum.auto()
-    MOSTLY_A_LIST = enum.auto()
-    PLACEHOLDER = enum.auto()  # Its title or status is still to be filled in.
-    DATE_GAP = enum.auto()  # So is its date, as in a template but also in a real draft.
-    EXPORTED = enum.auto()  # Written by export-adr.
-
-
-NO_SIGN = Sign(0)
 
 
 class Folder(NamedTuple):
@@ -122,111 +53,6 @@ DESIGN = Verdict("design")
 OTHER_FORMAT = Verdict(doubt="only Markdown, reStructuredText and AsciiDoc are read")
 UNFILLED = Verdict(doubt="it reads as a template; fill in its title and status")
 TOO_FEW_SIGNS = Verdict(doubt="it has too few parts of a record; if it is one, name it in decisions.include")
-
-
-def signs(path: str, text: str) -> Sign:
-    if EXPORT_MARK.search(text):
-        return Sign.EXPORTED
-    if not _is_worth_reading(path, text):
-        return NO_SIGN
-    found = NO_SIGN
-    text = CODE_OR_COMMENT.sub("", text)
-    body = re.sub(r"\A\s*---\n.*?\n---\n", "", text, flags=re.S)
-    headings = [marked or underlined for marked, underlined in HEADING.findall(body)]
-    own_title = re.search(r"(?m)^title:\W*(.*)", text[: len(text) - len(body)])
-    title = own_title[1] if own_title else next(iter(headings), "")
-    heading_parts = Counter(map(_part, headings))
-    parts = heading_parts + Counter(map(_part, LABEL.findall(text)))
-    values = {_part(label): value for label, value in reversed(FIELD_WITH_VALUE.findall(text[:3000]))}
-    tests = {
-        Sign.STATUS: parts["status"],
-        Sign.CHOICE: parts["choice"] or parts["choices"] or Y_STATEMENT.search(text),
-        Sign.CHOICE_HEADING: heading_parts["choice"],
-        Sign.CONTEXT: parts["context"],
-        Sign.WEIGHING: parts["weighing"],
-        Sign.ADR_TITLE: ADR_TITLE.match(title),
-        Sign.TITLE_ABOUT_DECISIONS: ABOUT_DECISIONS.search(title),
-        Sign.SEVERAL_CHOICES: parts["choice"] > 1,
-        Sign.LOG_ENTRIES: sum(bool(LOG_ENTRY.match(each)) and "](" not in each for each in headings) > 1,
-        Sign.DATED_ENTRIES: any(map(DATED_OR_NUMBERED.match, headings[1:])),
-        Sign.LOG_TABLE: "|" in text and any(map(_heads_a_log, TABLE_HEAD.findall(text))),
-        Sign.MOSTLY_A_LIST: _is_mostly_a_list(body),
-        Sign.PLACEHOLDER: PLACEHOLDER.search(title) or _lists_statuses(values.get("status", "")),
-        Sign.DATE_GAP: DATE_GAP.match(values.get("date", "")),
-    }
-    for sign, shown in tests.items():
-        if shown:
-            found |= sign
-    return found
-
-
-def _is_worth_reading(path: str, text: str) -> bool:
-    """A quick test that most of a manual's pages fail: they speak of decisions in sentences, if at all."""
-    if any(map(_is_telling_name, path.split("/"))):
-        return True
-    lower = text.lower()
-    stems = [stem for stem in DECISION_STEMS if stem in lower]
-    lines = (line for stem in stems for line in lower.split("\n") if stem in line)
-    return any(map(COULD_BE_A_LABEL.match, lines)) or "in the context of" in lower
-
-
-@cache
-def _is_telling_name(name: str) -> bool:
-    return names_records(name) or bool(ABOUT_PROPOSALS.search(name)) or _is_status_folder(name)
-
-
-@cache
-def _is_status_folder(name: str) -> bool:
-    return bool(vocabulary.lone_status(name))
-
-
-def _lists_statuses(value: str) -> bool:
-    """Whether a status is still the list to choose from, with none picked out in bold."""
-    options = re.split(r"[|/,()]", value.strip("*_ "))
-    known = vocabulary.meanings("status")
-    return sum(vocabulary.fold(option) in known for option in options) > 2 and "**" not in value
-
-
-def _is_mostly_a_list(text: str) -> bool:
-    lines = [line for line in text.split("\n") if line.strip() and not line.startswith("#")]
-    listed = sum(bool(LIST_LINE.match(line)) for line in lines)
-    return listed > 1 and listed >= 0.66 * len(lines)
-
-
-def _heads_a_log(row: str) -> bool:
-    """A table with decisions and their reasons, statuses or dates. The parser passes over rows that link to records."""
-    columns = set(map(_part, row.split("|")))
-    return "choice" in columns and not columns.isdisjoint(("weighing", "status", "date"))
-
-
-@cache
-def _part(label: str) -> str:
-    """Which part of a record a heading or label opens, if any."""
-    section = vocabulary.section(label)
-    if section == "choice":
-        return "choices" if vocabulary.bare(label).endswith(("s", "ungen")) else "choice"
-    if section in ("options", "reasons", "rejected", "consequences"):
-        return "weighing"
-    if section:
-        return section
-    # As in "Decision: Use TLS" and "Status: accepted", where the heading holds the value too.
-    name, *value = re.split("[:：]", label, maxsplit=1)
-    return _part(name) if value else vocabulary.field(label)
-
-
-@cache
-def names_records(name: str) -> bool:
-    return bool(ABOUT_DECISIONS.search(name))
-
-
-def is_named_as_record(path: str) -> bool:
-    stem = posixpath.splitext(posixpath.basename(path))[0]
-    return bool(NUMBERED_NAME.match(stem)) or names_records(stem)
-
-
-def is_template_or_index(name: str) -> bool:
-    stem = posixpath.splitext(name)[0]
-    return bool(TEMPLATE_NAME.fullmatch(stem) or INDEX_NAME.fullmatch(stem))
 
 
 def judge(folder: Folder, repository_name: str, sample_only: bool) -> Iterator[tuple[str, Verdict]]:
@@ -266,7 +92,7 @@ def _series(stem: str) -> str:
 
 def is_promising(folder: Folder) -> bool:
     """Whether a setting or a name hints at records, before any page is opened."""
-    if folder.is_expected or any(map(_is_telling_name, (*folder.path.split("/"), *folder.names))):
+    if folder.is_expected or any(map(is_telling, (*folder.path.split("/"), *folder.names))):
         return True
     return not DESIGN_FILES.isdisjoint(map(str.lower, folder.names))
 
@@ -304,7 +130,7 @@ def _design_files(folder: Folder) -> list[str] | None:
 def _holds_proposals(parents: list[str], repository_name: str) -> bool:
     """Whether the folder's name is the status of the proposals in it, as in rfcs/accepted or accepted/2024."""
     names = [name for name in parents[-2:] if not name.isdigit()]
-    if not names or not _is_status_folder(names[-1]):
+    if not names or not is_status_folder(names[-1]):
         return False
     if any(map(ABOUT_PROPOSALS.search, parents)):
         return True

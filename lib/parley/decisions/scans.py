@@ -94,7 +94,8 @@ def _save(file: Path, scan: Scan) -> None:
 
 def _code_stamp() -> int:
     """An upgrade never trusts what older code made of a repository."""
-    names = ("decisions/sources", "decisions/scans", "decisions/walk", "decisions/recognition", "formats/vocabulary")
+    own = ("sources", "scans", "walk", "recognition", "record_names", "page_signs")
+    names = [*(f"decisions/{name}" for name in own), "formats/vocabulary", "formats/word_tables"]
     return max(stamp(f"{places.CODE}/lib/parley/{name}.py") for name in names)
 
 

@@ -16,7 +16,7 @@ from operator import attrgetter
 from pathlib import Path
 
 from parley import Refusal, files, git, places, settings
-from parley.decisions import checkouts, discussions, recognition, scans
+from parley.decisions import checkouts, discussions, page_signs, recognition, record_names, scans
 from parley.decisions.scans import Scan
 from parley.decisions.sources import LINK_LEADS_OUTSIDE, OWN_FOLDERS, USUAL_ADR_FOLDERS
 
@@ -304,7 +304,7 @@ class _Walk:
         if not found or not found.lastindex:
             return ""
         # Among records, a folder called "tests" or "vendors" is a topic.
-        is_among_records = self._is_expected(parent) or recognition.names_records(posixpath.basename(parent))
+        is_among_records = self._is_expected(parent) or record_names.names_records(posixpath.basename(parent))
         is_own = parent != "." and (is_among_records or self._is_package(parent, name))
         if is_own and not NEVER_A_TOPIC.fullmatch(name):
             return ""
@@ -335,15 +335,15 @@ class _Walk:
 
     # Documents
 
-    def _signs(self, path: str) -> recognition.Sign:
+    def _signs(self, path: str) -> page_signs.Sign:
         if path not in self.found.signs:
             stamp = scans.stamp(self.prefix + path)
             earlier_stamp, signs = self.earlier_signs.get(path, (scans.UNSETTLED, 0))
             if stamp != earlier_stamp:
-                signs = int(recognition.signs(path, self._opening(path)))
+                signs = int(page_signs.signs(path, self._opening(path)))
             self.found.signs[path] = (self._settled(stamp), signs)
         signs = self.found.signs[path][1]
-        return recognition.Sign(signs) if signs else recognition.NO_SIGN
+        return page_signs.Sign(signs) if signs else page_signs.NO_SIGN
 
     def _opening(self, path: str) -> str:
         """Enough text to judge by. A fault in its encoding is for the parser to report."""
@@ -368,7 +368,7 @@ class _Walk:
                 return
         for name, verdict in recognition.judge(place, self.root.name, sample_only):
             path = _join(folder, name)
-            if is_expected and self._is_ignored(path) and recognition.Sign.EXPORTED not in self._signs(path):
+            if is_expected and self._is_ignored(path) and page_signs.Sign.EXPORTED not in self._signs(path):
                 self.found.not_read[path] = "git ignores it; name its folder in decisions.include"
             elif verdict.source:
                 self.found.recognised[path] = verdict.source
