@@ -20,11 +20,11 @@ VERBS = {
     **dict.fromkeys(("refute", "refuted"), "refute"),
 }
 TWIN = r"=|\b(?:twins?|same|merged?|duplicates?)\b"
+ASIDE = r"\([^()]*\)"
 TOKEN = re.compile(
     rf"(?i)(?P<ids>{IDS.pattern})|(?P<verb>(?:{'|'.join(VERBS)})\b)|{TWIN}"
-    r"|(?:and|of|as|with|into)\b|\([^()]*\)|[\W_]"
+    rf"|(?:and|of|as|with|into)\b|{ASIDE}|[\W_]"
 )
-ASIDE = r"\([^()]*\)"
 SUBJECT = rf"(?i)[\W_]*(?:\d+[.)]\W+)?(?:finding )?{ID}"
 RULING = r"(stands|holds|confirmed|upheld|(?:not|partly|partially) refuted|refuted(?: \(?in part\b\)?)?|unsure)(?!\w)"
 VERDICT = re.compile(rf"{SUBJECT}(?:\s*{ASIDE})?(?:\W+verdict)?\W+{RULING}")
@@ -151,9 +151,10 @@ def verdicts(answer: str) -> dict[str, tuple[str, str]]:
     """For each id, "stands" or "refuted" with the checker's reason. Doubt refutes nothing."""
     lines = answer.split("\n")
     openings = [(index, found) for index, line in markdown.prose(answer) if (found := VERDICT.match(line))]
-    stops = [index for index, _ in openings] + [each.start for each in markdown.sections(answer) if each.level <= 2]
+    sections = markdown.sections(answer)
+    stops = [index for index, _ in openings] + [each.start for each in sections if each.level <= 2]
     given = []
-    for part in markdown.sections(answer):  # These come first, since a list may only repeat them.
+    for part in sections:  # These come first, since a list may only repeat them.
         text = f"{part.title}\n{part.body}"
         if opening := VERDICT.match(part.title):
             given.append((opening[1], opening[2], text[opening.end() :]))
@@ -164,7 +165,8 @@ def verdicts(answer: str) -> dict[str, tuple[str, str]]:
         given.append((opening[1], opening[2], "\n".join([lines[index][opening.end() :], *lines[index + 1 : end]])))
     result: dict[str, tuple[str, str]] = {}
     for number, word, reason in given:
-        name, verdict = f"F{int(number)}", word.lower() if word.lower() in ("refuted", "unsure") else "stands"
+        name = f"F{int(number)}"
+        verdict = word.lower() if word.lower() in ("refuted", "unsure") else "stands"
         if name not in result or result[name] == (verdict, ""):
             result[name] = verdict, reason.lstrip(" \n*|:：.,—–-").rstrip(" \n|")
     return result

@@ -182,9 +182,15 @@ def _from_headings(text: str, severity: str = "") -> list[Finding]:
             found += _from_headings(section.body, rated or severity) or [_finding(rated, title, section.body)]
             continue
         whole = _finding(rated or severity, title, section.body)
-        is_summary = not whole.severity and markdown.key(title) in SUMMARIES
-        (loose if is_summary else found).extend([whole] if whole.severity else _loose(section.body) or [whole])
-    return (loose if severity or not found else _beyond_a_summary(loose, found)) + found
+        if whole.severity:
+            found.append(whole)
+        elif markdown.key(title) in SUMMARIES:
+            loose += _loose(section.body) or [whole]
+        else:
+            found += _loose(section.body) or [whole]
+    if found and not severity:
+        loose = _beyond_a_summary(loose, found)
+    return loose + found
 
 
 def _beyond_a_summary(loose: list[Finding], found: list[Finding]) -> list[Finding]:

@@ -65,9 +65,9 @@ def part(root: Path, namesake: Namesake) -> None:
         raise Refusal("it is in the way", "move it and try again", path=namesake.second_path)
     files.edit(second, namesake.theirs)
     files.edit(first, namesake.ours)
-    is_committed = conflicts.openings(_text_at(root, "HEAD", namesake.path))
-    merged_in = git.ask(root, "log", "-1", "--format=%H^", "--", f":(literal){namesake.path}")
-    our_commit = merged_in if is_committed and merged_in else "HEAD"
+    our_commit = "HEAD"
+    if conflicts.openings(_text_at(root, "HEAD", namesake.path)):  # The merge is already committed.
+        our_commit = git.ask(root, "log", "-1", "--format=%H^", "--", f":(literal){namesake.path}") or "HEAD"
     for page, mended in renaming.mended_links(root, namesake.path, posixpath.basename(namesake.second_path)).items():
         our_lines = set(_text_at(root, our_commit, places.relative(root, page)).splitlines())
         pairs = zip(files.read_text(page).split("\n"), mended.split("\n"))

@@ -107,7 +107,9 @@ def _in_this_checkout(call: Call, root: Path, paths: list[Path]) -> list[Path]:
     """The counterparts of files in a linked worktree. One that the session has moved to speaks for itself."""
     links = (root / ".git/worktrees").glob("*/gitdir")
     tops = {(link.parent / os.fsdecode(link.read_bytes()).rstrip("\n")).resolve().parent for link in links}
-    others = tops and tops.difference(map(places.repository, call.projects))
+    if not tops:
+        return []
+    others = tops.difference(map(places.repository, call.projects))
     real = [Path(os.path.realpath(path)) for path in paths]
     return [root / path.relative_to(top) for top in others for path in real if path.is_relative_to(top)]
 

@@ -58,8 +58,9 @@ def columns(decision: LoggedDecision, text: str) -> list[str]:
     gist = " ".join([decision.choice, decision.question, *decision.applies_to])
     about = subjects.named_in(_words(f"{title} {names}"))
     hinted = {subject for word in _words(title) for subject in subjects.of(word)}
-    about |= hinted & subjects.named_in(_words(gist))
-    touches = hinted | subjects.named_in(_words(gist))
+    in_gist = subjects.named_in(_words(gist))
+    about |= hinted & in_gist
+    touches = hinted | in_gist
     names = " ".join([names, *decision.keywords])  # They range widely, so they do not say what it is about.
     return [*map(words.indexed, (title, names, gist, text[:LONGEST_BODY])), " ".join(about), " ".join(touches)]
 

@@ -191,9 +191,11 @@ def waits_for(lines: list[str], names: tuple[str, ...]) -> list[str]:
         values = [each[name] for each in fields for name in names if name in each]
         bullet = markdown.BULLET.match(line)
         is_listed = bullet and list_indent is not None and len(bullet[1]) >= list_indent
-        if values:
-            found += values
-            list_indent = None if any(values) else len(bullet[1]) + 1 if bullet else 0
+        found += values
+        if any(values):
+            list_indent = None
+        elif values:  # The field is empty, so a list may follow.
+            list_indent = len(bullet[1]) + 1 if bullet else 0
         elif bullet and is_listed and not re.match(r"\[[ xX]?\]", bullet[2]):
             found.append(bullet[2])
         else:

@@ -61,6 +61,11 @@ def _asks_for_documents(story: Story) -> bool:
     return _is_titled(story, DOCUMENTS_TITLE) or (bool(asked) and all(map(DOCUMENTS_CRITERION.search, asked)))
 
 
+def _to_test(story: Story) -> list[str]:
+    """The criteria that the plan tags for a test."""
+    return [each.text for each in story.criteria if each.tags - {"manual"}]
+
+
 def is_about_prose(story: Story) -> bool:
     return bool(ABOUT_PROSE.search(f"{story.title}\n{story.text}"))
 
@@ -68,7 +73,7 @@ def is_about_prose(story: Story) -> bool:
 def evident(story: Story, change: Change) -> str:
     """The reason that a story gives by what it asks for, if its change is of that kind too."""
     edits = change.edits.values()
-    to_test = [each.text for each in story.criteria if each.tags - {"manual"}]
+    to_test = _to_test(story)
     if _is_prose(change):
         is_written = any(edit.is_document and edit.after for edit in edits)
         return "it asks only for documents" if is_written and not to_test and _asks_for_documents(story) else ""
@@ -84,17 +89,17 @@ def doubt(story: Story, change: Change, reason: str) -> str:
     """Why the user must judge a builder's own reason; empty if they need not."""
     asked = f"{story.title}\n{story.text}"
     is_prose = _is_prose(change)
-    wants_test = any(criterion.tags - {"manual"} for criterion in story.criteria)
     programs = [edit for edit in change.edits.values() if edit.is_program]
     # A feature may be about comments or documents too, so the reason must be as well.
-    is_documented = is_about_prose(story) and ABOUT_PROSE.search(reason)
-    if is_prose and not is_documented and not (is_about_prose(story) and ONLY_WORDS.search(reason)):
+    asks_for_prose = is_about_prose(story)
+    is_documented = asks_for_prose and ABOUT_PROSE.search(reason)
+    if is_prose and not is_documented and not (asks_for_prose and ONLY_WORDS.search(reason)):
         return f"only comments or documents changed, and the builder says: {reason}"
     says_so = SAME_BEHAVIOUR.search(f"{story.title}\n{reason}") or KEEPS_BEHAVIOUR.search(reason)
     keeps_behaviour = (KEEPS_BEHAVIOUR.search(asked) or SAME_BEHAVIOUR.search(asked)) and (says_so or not programs)
     if programs and _only_adds_code(change) and not SETS_UP.search(asked):
         keeps_behaviour = False
-    if wants_test and (is_prose or not keeps_behaviour):
+    if _to_test(story) and (is_prose or not keeps_behaviour):
         return f"the plan asks for a test, and the builder says: {reason}"
     has_tests = change.test_files or change.old_cases
     if has_tests and not keeps_behaviour and not is_documented and not is_prose and programs:

@@ -190,11 +190,10 @@ def _deselected(change: Change, commands: list[str]) -> Findings:
     choices = re.findall(r"-m\W+\w.*", "\n".join(_gate_texts(change, commands)))
     for mark in sorted(set(re.findall(r"\bnot (\w+)", " ".join(choices)))):
         marked = re.compile(rf"\bmark\.{mark}\b")
-        for edit in change.edits.values():
-            running = {case.name for case in written_tests.cases(edit.path, edit.old) if not marked.search(case.text)}
-            for case in written_tests.cases(edit.path, edit.new):
-                if case.name in running and marked.search(case.text):
-                    yield edit, f"it skips {case}, since the gates leave out the mark {mark}"
+        running = {(case.path, case.name) for case in change.old_cases if not marked.search(case.text)}
+        for case in change.new_cases:
+            if (case.path, case.name) in running and marked.search(case.text):
+                yield change.edits[case.path], f"it skips {case}, since the gates leave out the mark {mark}"
 
 
 def _lost_modules(change: Change) -> Findings:
