@@ -194,7 +194,8 @@ def test_a_story_may_say_by_what_it_asks_that_it_has_no_test(box, title, criteri
     begin(box, {**PYTHON.files, "prd.md": f"# PRD\n### US-001: {title}\n- [ ] {criterion}\n"}, PYTHON.gate)
     write(box, files)
     shown = check(box)
-    assert statuses(box) == ["done" if reason else "claimed"] and reason in shown
+    assert statuses(box) == ["done" if reason else "claimed"]
+    assert (reason or "No test: REASON") in shown
 
 
 def test_a_test_that_looks_for_a_comment_proves_no_feature(box):

@@ -304,4 +304,5 @@ def test_giving_up_is_told_from_other_words(words, is_blocked):
     ],
 )
 def test_a_reviewer_may_answer_in_free_words(answer, objects):
-    assert review.objects(answer) == objects != review.approves(answer)
+    assert review.objects(answer) == objects
+    assert review.approves(answer) != objects
